@@ -1,0 +1,227 @@
+"""Time rank_scorer beside peers that do no validation: python3 noxfile.py -s bench."""
+
+import csv
+import math
+import platform
+import statistics
+import subprocess
+import sys
+import time
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import polars as pl
+
+from rank_scorer import RankSelectionScorer, Run, score_runs, summarize
+
+ROUNDS = 11
+MILLION = 10**6
+NAMES = ["exact_rate", "mae", "over_rate", "under_rate", "type_i_rate", "power_rate"]
+
+
+def single_loop(pairs):
+    runs = absolute = over = under = null = alarms = 0
+    for true, selected in pairs:
+        runs += 1
+        if selected > true:
+            over += 1
+            absolute += selected - true
+        elif selected < true:
+            under += 1
+            absolute += true - selected
+        if true == 0:
+            null += 1
+            if selected:
+                alarms += 1
+    rates = [count / runs for count in (runs - over - under, absolute, over, under)]
+    return [*rates, alarms / null, 1 - under / (runs - null)]
+
+
+def indicator_dicts(pairs):
+    rows = [
+        {
+            "exact_rate": selected == true,
+            "mae": abs(selected - true),
+            "over_rate": selected > true,
+            "under_rate": selected < true,
+            "type_i_rate": selected > 0 if true == 0 else None,
+            "power_rate": selected >= true if true > 0 else None,
+        }
+        for true, selected in pairs
+    ]
+    columns = ([row[name] for row in rows if row[name] is not None] for name in NAMES)
+    return [sum(column) / len(column) for column in columns]
+
+
+def vectorised(true, selected):
+    error, null = selected - true, true == 0
+    is_over = error > 0
+    runs, nulls = len(error), np.count_nonzero(null)
+    over, under = np.count_nonzero(is_over), np.count_nonzero(error < 0)
+    rates = [count / runs for count in (runs - over - under, np.abs(error).sum(), over, under)]
+    return [*rates, np.count_nonzero(is_over & null) / nulls, 1 - under / (runs - nulls)]
+
+
+def pandas_groupby(frame):
+    error, null = frame["selected_rank"] - frame["true_rank"], frame["true_rank"] == 0
+    indicators = [
+        *(error == 0, error.abs(), error > 0, error < 0),
+        (error > 0).astype(float).where(null),
+        (error >= 0).astype(float).where(~null),
+    ]
+    table = pd.DataFrame(dict(zip(NAMES, indicators, strict=True)))
+    return table.groupby(frame["scenario"], sort=False).mean().mean().tolist()
+
+
+def polars_group_by(frame):
+    error, null = pl.col("selected_rank") - pl.col("true_rank"), pl.col("true_rank") == 0
+    indicators = [
+        *(error == 0, error.abs(), error > 0, error < 0),
+        pl.when(null).then(error > 0),
+        pl.when(~null).then(error >= 0),
+    ]
+    means = [column.mean().alias(name) for name, column in zip(NAMES, indicators, strict=True)]
+    return frame.group_by("scenario").agg(means).select(NAMES).mean().row(0)
+
+
+def import_only(module):
+    subprocess.run([sys.executable, "-c", f"import {module}"], check=True)
+
+
+def make_columns(runs, scenarios):
+    rng = np.random.default_rng(0)
+    return {
+        "true_rank": rng.integers(0, 8, runs),
+        "selected_rank": rng.integers(0, 8, runs),
+        "scenario": [f"scenario {i}" for i in rng.permutation(runs) % scenarios],
+    }
+
+
+def contests():
+    """Yield (input, peer's name, our call, the peer's call)."""
+    columns = make_columns(MILLION, 50)
+    true, selected = columns["true_rank"], columns["selected_rank"]
+    lists = true.tolist(), selected.tolist()
+    pairs = list(zip(*lists, strict=True))
+    few = pairs[: 10**5]
+    struct = np.empty(MILLION, [("true_rank", "i8"), ("selected_rank", "i8")])
+    struct["true_rank"], struct["selected_rank"] = true, selected
+    frame, polars_frame = pd.DataFrame(columns), pl.DataFrame(columns)
+    small = {name: np.array(column).tolist() for name, column in make_columns(100, 4).items()}
+    grouped = partial(score_runs, scenario_groups="scenario")
+
+    yield "10^6 pairs", "single loop", lambda: score_runs(pairs), lambda: single_loop(pairs)
+    yield "10^5 pairs", "a dict per run", lambda: score_runs(few), lambda: indicator_dicts(few)
+    yield (
+        "two lists of 10^6",
+        "single loop",
+        lambda: score_runs(*lists),
+        lambda: single_loop(zip(*lists, strict=True)),
+    )
+    yield (
+        "two int64 arrays of 10^6",
+        "vectorised NumPy",
+        lambda: score_runs(true, selected),
+        lambda: vectorised(true, selected),
+    )
+    yield (
+        "structured array of 10^6",
+        "vectorised NumPy",
+        lambda: score_runs(struct),
+        lambda: vectorised(struct["true_rank"], struct["selected_rank"]),
+    )
+    yield (
+        "pandas, 10^6 in 50 text scenarios",
+        "pandas groupby",
+        lambda: grouped(frame),
+        lambda: pandas_groupby(frame),
+    )
+    yield (
+        "the same in polars",
+        "polars group_by",
+        lambda: grouped(polars_frame),
+        lambda: polars_group_by(polars_frame),
+    )
+    yield (
+        "100 runs in 4 scenarios",
+        "a frame and groupby",
+        lambda: grouped(small),
+        lambda: pandas_groupby(pd.DataFrame(small)),
+    )
+
+
+def seconds(call, repeats=1):
+    start = time.perf_counter()
+    for _ in range(repeats):
+        call()
+    return (time.perf_counter() - start) / repeats
+
+
+def race(name, peer_name, ours, peer):
+    """Time the two in turn, swapping who goes first, and print the median ratio."""
+    repeats = math.ceil(0.05 / seconds(peer))
+    rounds = []
+    for index in range(ROUNDS):
+        order = (peer, ours) if index % 2 else (ours, peer)
+        rounds.append({call: seconds(call, repeats) for call in order})
+    ratio = statistics.median(times[peer] / times[ours] for times in rounds)
+    ours_ms = statistics.median(times[ours] for times in rounds) * 1e3
+    print(f"{name:35}{peer_name:22}{ours_ms:9.2f}{ratio:8.2f}", flush=True)
+
+
+def report(name, call, repeats=1):
+    median = statistics.median(seconds(call, repeats) for _ in range(3))
+    print(f"{name:57}{median * 1e3:9.3f}", flush=True)
+
+
+def stream(runs):
+    return ((i % 8, i % 7) for i in range(runs))
+
+
+def report_times():
+    scorer = RankSelectionScorer(metrics=["exact_rate", "mae", "power_rate"])
+    report("one single-run scorer.score", lambda: scorer.score(3, 4, {}), 10_000)
+    runs = [Run(*pair) for pair in stream(MILLION)]
+    report("10^6 Runs", lambda: score_runs(runs))
+    lines = ["true_rank,selected_rank", *(f"{t},{s}" for t, s in stream(MILLION))]
+    report("10^6 csv.DictReader rows", lambda: score_runs(csv.DictReader(lines)))
+    report("  of which csv.DictReader", lambda: sum(1 for _ in csv.DictReader(lines)))
+    runs.clear()
+    lines.clear()
+    for power in (6, 7):
+        report(f"10^{power} runs from a generator", lambda n=10**power: score_runs(stream(n)))
+    for function in (score_runs, summarize):
+        for power in (4, 5):
+            columns = make_columns(10 * 10**power, 10**power)
+            call = partial(function, columns, scenario_groups="scenario")
+            report(f"{function.__name__}, 10^{power} scenarios of 10 runs", call)
+
+
+def report_memory():
+    # Linux only. ru_maxrss would also count the parent's memory at the fork.
+    code = (
+        "import rank_scorer\n"
+        "rank_scorer.score_runs((i % 8, i) for i in range(10**7))\n"
+        "print(*(line for line in open('/proc/self/status') if 'VmHWM' in line), end='')"
+    )
+    print("Peak memory of a process that streams 10^7 distinct runs:", flush=True)
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def main():
+    versions = (f"{module.__name__} {module.__version__}" for module in (np, pd, pl))
+    print(f"Python {platform.python_version()}", *versions, platform.machine(), sep=", ")
+    print(f"{'input':35}{'peer':22}{'our ms':>9}{'ratio':>8}")
+    for name, peer_name, ours, peer in contests():
+        np.testing.assert_allclose(list(ours().values()), peer(), rtol=1e-12, err_msg=name)
+        race(name, peer_name, ours, peer)
+    imports = partial(import_only, "rank_scorer"), partial(import_only, "numpy")
+    race("a process that only imports", "importing NumPy", *imports)
+    report_times()
+    if sys.platform == "linux":
+        report_memory()
+
+
+if __name__ == "__main__":
+    main()
