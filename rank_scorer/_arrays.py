@@ -1,6 +1,7 @@
 """Count the distinct rows of array columns, with the NumPy that the caller has loaded."""
 
 import math
+import re
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -9,6 +10,9 @@ from ._fields import is_array
 from .runs import _is_time
 
 Distinct = tuple[list[Any], list[int]]  # The distinct rows as columns, and how often each occurs.
+
+# Only plain numbers are trusted to NumPy: Arrow's dictionary columns, for one, lose their nulls.
+_PLAIN_NUMBERS = re.compile(r"(u?int|float|double)(8|16|32|64)?\b", re.IGNORECASE)
 
 
 def as_list(column: Any) -> Any:
@@ -50,13 +54,15 @@ def _encode(np: Any, column: Any, *, is_label: bool) -> tuple[Any, Sequence[Any]
     if is_label and hasattr(column, "factorize"):  # pandas, which codes a missing value as -1
         codes, labels = column.factorize()
         return codes + 1, [None, *as_list(labels)]
-    if is_label and str(getattr(column, "dtype", None)) == "String":  # polars
+    dtype = str(column.dtype if hasattr(column, "dtype") else getattr(column, "type", None))
+    if is_label and dtype == "String":  # polars
         labels = column.unique()
         return np.asarray(column.replace_strict(labels, range(len(labels)))), as_list(labels)
+    if not _PLAIN_NUMBERS.match(dtype) or hasattr(column, "filled"):  # asarray() drops a mask.
+        return None, ()
     values = np.asarray(column)
-    # asarray() drops a mask. It also turns integers with nulls into floats, which keeps every
-    # valid rank but could merge large labels.
-    if hasattr(column, "filled") or values.dtype.kind not in ("iu" if is_label else "iuf"):
+    # Integers with nulls become floats, which keeps every valid rank but could merge large labels.
+    if values.dtype.kind not in ("iu" if is_label else "iuf"):
         return None, ()
     if values.dtype.kind != "f":
         codes = values.astype(np.int64, copy=False)  # Narrow types would wrap.

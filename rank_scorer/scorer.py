@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ._arrays import as_list
-from ._fields import RANK_FIELDS, Fields, is_array, is_column, is_single, no_field
+from ._fields import RANK_FIELDS, Fields, is_column, is_single, no_field
 from ._inputs import Batch, could_be_names, read_columns, read_runs
 from ._notes import why_undefined
 from ._tally import tally
@@ -152,5 +152,7 @@ def _is_matrix(observed: Fields, *, pairs_allowed: bool) -> bool:
     value = observed.source
     if type(value) in (list, tuple):
         return not pairs_allowed and any(map(is_column, value[:1]))
-    shape = value.shape[1:] if is_array(value) and not (observed.exist or is_column(value)) else ()
-    return bool(shape) and not (pairs_allowed and shape == (2,))
+    shape = None if observed.keys else getattr(value, "shape", None)
+    if not isinstance(shape, tuple) or len(shape) < 2 or observed.find(observed.ranks[1]):
+        return False
+    return not (pairs_allowed and shape[1:] == (2,))

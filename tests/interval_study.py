@@ -10,7 +10,7 @@ from random import Random
 from rank_scorer import summarize
 
 DESIGNS = {
-    "unequal sizes": [(0.05, 200), (0.3, 8), (0.1, 30)],
+    "unequal sizes": [(0.05, 200), (0.3, 20), (0.1, 50)],
     "rare events": [(0.002, 100), (0.01, 40), (0.005, 60)],
     "very different scenarios": [(0.01, 20), (0.5, 10), (0.99, 40)],
     "one run per scenario": [(0.04 * i, 1) for i in range(1, 13)],
@@ -58,6 +58,8 @@ def rare_large_errors(repeats):
 def main():
     for name, design in DESIGNS.items():
         print(f"{name}: {coverage(design, 2000):.1%}")
+    tiny = coverage([(0.05, 200), (0.3, 8), (0.1, 30)], 2000)
+    print(f"unequal sizes, where 8 runs carry most of the variance: {tiny:.1%}")
     shared = coverage([(0.2, 50)] * 5, 2000, shared_seed=True)
     print(f"five like scenarios on one seed: {shared:.1%}")
     print(f"mae with rare, large errors: {rare_large_errors(2000):.1%}", flush=True)
