@@ -1,4 +1,13 @@
-"""The scorer that trade-study calls once per trial."""
+"""The scorer that trade-study calls once per trial.
+
+It takes the options of `score_runs`, and `on_undefined`, which says what a NaN metric does: "warn"
+(the default), "raise" or "nan". `score` takes the truth and the selection, each a rank, a column,
+or a record or table with its field; or a batch of runs on one side and None on the other. Labels
+are looked for in truth, then in observations, and a single label covers all runs.
+
+>>> RankSelectionScorer(metrics=["mae"]).score({"true_rank": 3}, [3, 4])
+{'mae': 0.5}
+"""
 
 import math
 import warnings
@@ -79,7 +88,7 @@ class _Options:
 # Edit it when scores change, and only then.
 @dataclass(frozen=True, repr=False)
 class RankSelectionScorer(_Options):
-    """Scores trade-study trials. The README and `score_runs` describe the options."""
+    """Scores trade-study trials. This module's docstring describes its options and inputs."""
 
     def score(
         self, truth: object, observations: object = None, config: object = None
