@@ -1,0 +1,199 @@
+"""Spellings of ranks, labels and field names that are accepted, and what they mean."""
+
+import csv
+import dataclasses
+import enum
+import io
+import math
+from collections import namedtuple
+from decimal import Decimal
+from fractions import Fraction
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+from rank_scorer import Run, bias, compare, failure_rate, score_runs, summarize
+
+THREE = enum.IntEnum("Rank", {"THREE": 3}).THREE
+THREES = [3, 3.0, "3", " 3.0\t", "3e+00", "30E-1", "+3.", ".3e1", "003", Decimal(3), Fraction(3)]
+THREES += [THREE, np.uint8(3), np.float32(3), np.longdouble(3), np.array(3), np.str_(3)]
+NO_RANKS = [None, math.nan, np.float32("nan"), Decimal("NaN"), pd.NA, np.ma.masked, pa.NA]
+NO_RANKS += ["", " ", "NA", "na", "N/A", "NaN", " nan ", "NULL", "None"]
+
+
+def scenarios(labels):
+    return list(summarize(1, [1] * len(labels), scenario_groups=labels).scenarios)
+
+
+@pytest.mark.parametrize("three", THREES, ids=repr)
+def test_spellings_of_a_rank(three):
+    assert repr(Run(three, three)) == "Run(true_rank=3, selected_rank=3, scenario=None)"
+    assert bias([(three, 0), (0, three), (0, three)]) == 1
+    assert bias(three, [1, 2]) == -1.5
+    assert bias(1, three) == 2
+    assert failure_rate(three, None) == 1
+
+
+@pytest.mark.parametrize("nothing", NO_RANKS, ids=repr)
+def test_spellings_of_no_rank(nothing):
+    assert Run(3, nothing).selected_rank is None
+    assert failure_rate([(3, nothing), (3, 3)]) == 0.5
+    assert failure_rate(3, nothing) == 1
+
+
+@pytest.mark.parametrize("spell", [int, float, str])
+def test_the_limits_are_ranks(spell):
+    assert Run(spell(0), spell(10**9)) == Run(0, 10**9)
+
+
+def test_a_run_is_frozen_and_slotted():
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        Run(1, 1).true_rank = 2
+    assert not hasattr(Run(1, 1), "__dict__")
+
+
+def test_two_ranks_are_one_run_and_two_pairs_are_two():
+    assert bias(1, 4) == 3
+    assert bias([1, 4], [2, 8]) == 2.5
+    assert bias([[1, 4], [2, 8]]) == bias(np.array([[1, 4], [2, 8]])) == 4.5
+
+
+def test_a_set_of_runs_is_a_batch():
+    assert bias({(1, 2), (1, 4)}) == 2
+    assert bias(frozenset({Run(1, 2, "a"), Run(1, 4, "b")}), scenario_groups="scenario") == 2
+
+
+def test_runs_need_no_fields_option_and_other_records_follow_it():
+    runs = [Run(1, 2), {"k": 1, "k.hat": 3}, SimpleNamespace(**{"k": 1, "k.hat": 4})]
+    assert bias(runs, fields=["k", "k.hat"]) == 2
+
+
+def test_f0_and_f1_can_be_named_in_either_order():
+    array = np.array([(1, 3)], "i8,i8")
+    assert (bias(array), bias(array, fields=("f1", "f0"))) == (2, -2)
+
+
+def test_rows_may_spell_their_fields_differently():
+    rows = [{"true_rank": 1, "selected_rank": 2}, {"Selected_Rank": 4, "TRUE_RANK ": 1}]
+    assert bias(rows) == bias([SimpleNamespace(**row) for row in rows]) == 2
+
+
+def test_an_exact_name_beats_a_near_one():
+    assert bias({"TRUE_RANK": [9], "true_rank": [1], "selected_rank": [2], 7: [0]}) == 1
+
+
+def test_a_field_may_share_its_name_with_a_method():
+    Row = namedtuple("Row", "Count Index")
+    assert bias([Row(1, 3)], fields=("count", "index")) == 2
+
+
+def test_properties_are_fields():
+    class Fit:
+        true_rank = 1
+        selected_rank = property(lambda self: 3)
+
+    assert bias([Fit()]) == 2
+
+
+def test_a_mapping_whose_keys_are_also_attributes():
+    class Bunch(dict):
+        __getattr__ = dict.__getitem__
+
+    assert bias([Bunch(true_rank=1, selected_rank=3)]) == 2
+    assert bias(Bunch(true_rank=1, selected_rank=[3, 4], columns=5)) == 2.5
+
+
+def test_cells_of_other_fields_may_be_anything():
+    row = {"data": np.eye(2), "frame": pd.DataFrame({"a": [1]}), "true_rank": 1, "selected_rank": 3}
+    assert bias([row]) == bias([dict(list(row.items())[1:])]) == 2
+
+
+CLEAN = "true_rank,selected_rank,scenario\n0,1,café\n0,0,café\n2,,null\n2,3,null\n"
+SAVED = {
+    "BOM": "\ufeff" + CLEAN,
+    "BOM before quotes": "\ufeff" + CLEAN.replace("true_rank", '"true_rank"'),
+    "BOM read as cp1252": "\ufeff".encode().decode("cp1252") + CLEAN,
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "spaces": CLEAN.replace(",", " , "),
+    "capitals": CLEAN.replace("_rank", "_RANK").replace("scen", "Scen"),
+    "one decomposed accent": CLEAN.replace("é", "e\u0301", 1),
+    "blank rows": CLEAN.replace("\n", "\n,,\n \n , ,,,\n"),
+    "empty last columns": CLEAN.replace("\n", ",,\n"),
+    "empty cells past the header": CLEAN.replace("null\n", "null,, \n"),
+}
+
+
+@pytest.mark.usefixtures("chunking")
+@pytest.mark.parametrize("text", SAVED.values(), ids=SAVED)
+def test_a_file_that_a_person_saved_reads_as_a_clean_one(text):
+    expected, actual = (
+        compare(csv.DictReader(io.StringIO(file, newline="")), by="scenario", on_failure="drop")
+        for file in (CLEAN, text)
+    )
+    assert list(actual) == ["café", "null"]
+    assert actual == expected
+
+
+def test_blank_rows_count_in_an_index_but_take_no_label():
+    blank, good = {"true_rank": None, "selected_rank": math.nan}, Run(1, 1)
+    assert bias([blank, good, blank, good, Run(1, 2)], scenario_groups=["a", "a", "b"]) == 0.5
+    with pytest.raises(ValueError, match=r"^run 4: "):
+        score_runs([blank, good, blank, good, (1, -1)])
+
+
+def test_any_hashable_value_is_a_label():
+    labels = ["null", "NA", "None", "nan", 0, 2.5, -1, b"x", (), frozenset(), THREE, int]
+    assert scenarios(labels) == labels
+
+
+def test_equal_labels_are_one_scenario():
+    assert scenarios([" é", "e\u0301 ", np.str_("é"), 1, 1.0, np.int8(1), "1"]) == ["é", 1, "1"]
+
+
+def test_labels_that_numpy_would_merge_stay_apart():
+    big = [2**60, 2**60 + 1]
+    for labels in (np.array(big), np.array(big, "u8"), pl.Series(big), pd.Series(big)):
+        assert list(compare(np.ones(2), np.ones(2), by=labels)) == big
+    frame = pl.DataFrame({"true_rank": 1, "selected_rank": 1, "a": 1, "b": [*big, None]})
+    assert list(compare(frame, by=["a", "b"])) == [(1, big[0]), (1, big[1]), (1, None)]
+
+
+def test_dates_are_labels():
+    dates = np.array(["2020-01-01", "2020-01-02"], "datetime64[ns]")
+    labels = list(compare(np.ones(2), np.ones(2), by=dates))
+    assert repr(labels) == repr(list(dates))
+
+
+@pytest.mark.parametrize("make", [dict, pd.DataFrame, pl.DataFrame, pa.table])
+@pytest.mark.parametrize("snr", [[math.nan, None, 2.0], ["", None, "2"], [None, None, 2]], ids=str)
+def test_a_missing_part_of_a_label_reads_as_none(make, snr):
+    table = make({"true_rank": [0, 0, 1], "selected_rank": [0, 1, 1], "n": [5] * 3, "snr": snr})
+    found = summarize(table, scenario_groups=("n", "snr")).scenarios
+    assert list(found) == [(5, None), (5, snr[-1])]
+
+
+def test_a_missing_part_of_a_tuple_reads_as_none():
+    labels = [("a", float("nan")), (" a", float("nan")), ("a", pd.NA), ("a", ""), (None, None)]
+    assert scenarios(labels) == [("a", None), (None, None)]
+
+
+@pytest.mark.parametrize("as_rows", [False, True])
+@pytest.mark.parametrize(
+    ("groups", "expected"),
+    [
+        (["n", "p"], [(1, 3), (2, 3)]),
+        (("P", "N"), [(3, 1), (3, 2)]),
+        (["n"], [1, 2]),
+        (["n", "q"], ["n", "q"]),
+        (["n", "n"], ["n"]),
+        (np.array(["n", "p"]), ["n", "p"]),
+    ],
+)
+def test_only_distinct_names_that_are_all_fields_are_names(groups, expected, as_rows):
+    frame = pd.DataFrame({"true_rank": 1, "selected_rank": 1, "n": [1, 2], "p": 3})
+    runs = frame.to_dict("records") if as_rows else frame
+    assert list(summarize(runs, scenario_groups=groups).scenarios) == expected

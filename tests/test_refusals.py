@@ -1,0 +1,406 @@
+"""Bad input gets an error that names the run, the value and the cure."""
+
+import csv
+import math
+import re
+from collections import deque, namedtuple
+from contextlib import contextmanager
+from decimal import Decimal
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from oracle import METRICS
+from scipy import sparse
+
+from rank_scorer import RankSelectionScorer, Run, compare, score_runs, summarize
+
+RULE = "is not a rank. Give a whole number from 0 to 1,000,000,000"
+OR_NONE = ", or None if the run failed"
+NOT_A_PAIR = (
+    "is not a (true, selected) pair, a Run or a record. "
+    "Pass columns of ranks as two arguments, and labels as scenario_groups"
+)
+ROW = {"true_rank": 1, "selected_rank": 1}
+TABLE = {"true_rank": [1, 1, 1], "selected_rank": [1, 1, 1]}
+
+
+@contextmanager
+def refused(kind, message):
+    with pytest.raises(kind, match=f"^{re.escape(message)}$"):
+        yield
+
+
+WRONG_VALUES = [-1, 2.5, -0.5, 10**9 + 1, 2**70, math.inf, -math.inf, Decimal("2.5"), np.int8(-1)]
+WRONG_VALUES += ["-1", "2.5", "3.0000000000000001", "1e10", "1e99999", "inf", "1_0", "1,000"]
+WRONG_VALUES += ["three", "True", "3 4", "0x3", ".", "٣"]
+WRONG_KINDS = [True, False, np.True_, b"3", 3j, [3], (3,), np.array([3]), np.timedelta64(3, "ns")]
+
+
+@pytest.mark.usefixtures("chunking")
+@pytest.mark.parametrize(
+    ("kind", "bad"),
+    [(ValueError, bad) for bad in WRONG_VALUES] + [(TypeError, bad) for bad in WRONG_KINDS],
+    ids=repr,
+)
+def test_not_a_rank(kind, bad):
+    good = [(0, 0), (1, 1), (3, 3)] * 3
+    with refused(kind, f"run 9: selected rank {bad!r} {RULE}{OR_NONE}"):
+        score_runs([*good, (1, bad), *good], on_failure="drop")
+    with refused(kind, f"run 9: true rank {bad!r} {RULE}"):
+        score_runs([*good, (bad, 1), *good])
+    with refused(kind, f"selected rank {bad!r} {RULE}{OR_NONE}"):
+        Run(1, bad)
+    with refused(kind, f"true rank {bad!r} {RULE}"):
+        Run(bad, 1)
+
+
+@pytest.mark.parametrize("make", [np.array, pd.Series, pl.Series, pa.array])
+@pytest.mark.parametrize("bad", [-1, 10**9 + 1, 2.5, math.inf])
+def test_not_a_rank_in_an_array(make, bad):
+    column = make([type(bad)(1)] * 9 + [bad])
+    with refused(ValueError, f"run 9: selected rank {bad} {RULE}{OR_NONE}"):
+        score_runs(np.ones(10, int), column)
+
+
+@pytest.mark.parametrize(
+    ("kind", "column", "shown"),
+    [
+        (ValueError, np.array([2**64 - 1], "u8"), str(2**64 - 1)),
+        (TypeError, np.array([True]), "True"),
+        (TypeError, pd.Series([True], dtype="boolean"), "True"),
+        (TypeError, np.array([1], "m8[ns]"), repr(np.timedelta64(1, "ns"))),
+        (TypeError, np.array([1], "M8[ns]"), repr(np.datetime64(1, "ns"))),
+    ],
+)
+def test_an_array_of_the_wrong_type(kind, column, shown):
+    with refused(kind, f"run 0: true rank {shown} {RULE}"):
+        score_runs(column, np.ones(1, int))
+
+
+def test_the_first_bad_run_is_the_one_named():
+    with refused(ValueError, f"run 1: selected rank -2 {RULE}{OR_NONE}"):
+        score_runs([1, 1, -1], [1, -2, True])
+
+
+def test_a_long_value_is_cut_and_kept_to_one_line():
+    with refused(ValueError, f"true rank '{'x' * 78}' {RULE}"):
+        Run("x" * 78, 1)
+    with refused(ValueError, f"true rank '{'x' * 76}... {RULE}"):
+        Run("x" * 79, 1)
+    with refused(TypeError, f"true rank array([[1., 0.], [0., 1.]]) {RULE}"):
+        Run(np.eye(2), 1)
+
+
+@pytest.mark.parametrize("nothing", [None, math.nan, pd.NA, "NA", ""], ids=repr)
+def test_a_missing_rank(nothing):
+    message = f"run 1: true rank {nothing!r} is missing. Fill it in or remove the run"
+    with refused(ValueError, message):
+        score_runs([(1, 1), (nothing, 1)], on_failure="drop")
+    message = (
+        f"run 1: the method selected no rank ({nothing!r}). Choose on_failure='drop' to score the "
+        "answered runs, or on_failure='penalize' to count failures against the method"
+    )
+    with refused(ValueError, message):
+        score_runs([(1, 1), (1, nothing)])
+
+
+@pytest.mark.parametrize("option", ["by", "scenario_groups"])
+def test_a_bad_label(option):
+    def run(label):
+        return compare(TABLE, **{"by": [1, 1, 1], option: ["a", label, "a"]})
+
+    for nothing in (None, math.nan, pd.NA, pd.NaT, "", " "):
+        message = f"run 1: {option} label {nothing!r} is missing. Give every run a label"
+        with refused(ValueError, message):
+            run(nothing)
+    message = f"run 1: {option} label ['b'] is not hashable. Use text, a number or a tuple of them"
+    with refused(TypeError, message):
+        run(["b"])
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        pd.Series(["a", None], dtype=object),
+        pl.Series(["a", None]),
+        np.ma.array([1, 2], mask=[0, 1]),
+        pa.chunked_array([pa.array([1, None]).dictionary_encode()]),
+    ],
+    ids=["pandas", "polars", "masked", "Arrow dictionary"],
+)
+def test_a_missing_label_in_an_array(labels):
+    message = "run 1: scenario_groups label None is missing. Give every run a label"
+    with refused(ValueError, message):
+        score_runs(np.ones(2), np.ones(2), scenario_groups=labels)
+
+
+@pytest.mark.parametrize(
+    "empty",
+    [[], iter([]), np.empty((0, 2)), pd.DataFrame(TABLE)[:0], [dict.fromkeys(ROW, "")]],
+    ids=["list", "iterator", "array", "frame", "blank row"],
+)
+def test_no_runs(empty):
+    message = "there are no runs to score. Note that an iterator can be read only once"
+    with refused(ValueError, message):
+        score_runs(empty)
+
+
+@pytest.mark.parametrize("runs", [None, "runs.csv", b"12", Path("runs.csv")], ids=repr)
+def test_not_a_batch(runs):
+    with refused(TypeError, f"{runs!r} is not a batch of runs. Give pairs, records or a table"):
+        score_runs(runs)
+
+
+@pytest.mark.usefixtures("chunking")
+@pytest.mark.parametrize(
+    ("kind", "row"),
+    [(TypeError, row) for row in ["12", b"12", bytearray(b"12"), {1, 2}, 3, None, pd.NA]]
+    + [(ValueError, row) for row in [(), (1,), [1, 2, 3], deque([1, 2, 3]), np.arange(1)]],
+    ids=repr,
+)
+def test_not_a_pair(kind, row):
+    with refused(kind, f"run 8: {row!r} {NOT_A_PAIR}"):
+        score_runs([(1, 1)] * 8 + [row])
+
+
+@pytest.mark.parametrize("shape", [(2, 3), (3, 1), (2, 2, 2)])
+def test_an_array_of_the_wrong_shape(shape):
+    with refused(ValueError, f"an array of runs must have the shape (n, 2), not {shape}"):
+        score_runs(np.ones(shape))
+
+
+@pytest.mark.parametrize(
+    "value",
+    [{0: 1}, {1}, {0: 1}.keys(), np.ones((1, 1)), np.ones(1, "i,i"), pd.DataFrame({"a": [1]})],
+    ids=["mapping", "set", "keys", "matrix", "structured array", "frame"],
+)
+def test_not_a_column(value):
+    calls = {
+        "true": lambda: score_runs(value, [1]),
+        "selected": lambda: score_runs([1], value),
+        "scenario_groups": lambda: score_runs([(1, 1)], scenario_groups=value),
+        "by": lambda: compare([1], [1], by=value),
+        "field 's'": lambda: score_runs({**ROW, "s": value}, scenario_groups="s"),
+    }
+    shown = re.sub(r"\n\s*", " ", repr(value))
+    for name, call in calls.items():
+        with refused(TypeError, f"{name} must be a list or another flat column, not {shown}"):
+            call()
+
+
+def test_a_set_of_runs_cannot_take_labels_by_position():
+    message = "a set of runs has no order to pair labels with. Give a list of runs"
+    with refused(TypeError, message):
+        score_runs({(1, 1), (2, 2)}, scenario_groups=[1, 2])
+
+
+@pytest.mark.usefixtures("chunking")
+@pytest.mark.parametrize("make", [list, iter, np.array])
+@pytest.mark.parametrize(
+    ("length", "lengths"),
+    [
+        (13, "13, but the runs number at least 14"),
+        (15, "at least 15, but the runs number 14"),
+    ],
+)
+def test_unequal_lengths(make, length, lengths):
+    with refused(ValueError, f"the length of true is {lengths}. Give one per run"):
+        score_runs(make([1] * length), make([1] * 14))
+    with refused(ValueError, f"the length of scenario_groups is {lengths}. Give one per run"):
+        score_runs([(1, 1)] * 14, scenario_groups=make([1] * length))
+
+
+def test_one_selected_rank_does_not_cover_a_column():
+    message = "the length of true is at least 2, but the runs number 1. Give one per run"
+    with refused(ValueError, message):
+        score_runs([1, 2], 1)
+
+
+def test_a_misspelt_name_among_several():
+    message = (
+        "the length of scenario_groups is 2, but the runs number at least 3. Give one per run. "
+        "If these are names, there is no field 'q' among ['true_rank', 'selected_rank', 'n']. "
+        "Name the right one with scenario_groups="
+    )
+    with refused(ValueError, message):
+        score_runs({**TABLE, "n": [1, 2, 3]}, scenario_groups=["n", "q"])
+
+
+@pytest.mark.parametrize(
+    ("where", "runs"),
+    [
+        ("", {"a": [1], "b": [1]}),
+        ("", pd.DataFrame({"a": [1], "b": [1]})),
+        ("", np.ones(1, [("a", int), ("b", int)])),
+        ("run 1: ", [ROW, {"a": 1, "b": 1}]),
+        ("run 1: ", [SimpleNamespace(**ROW), SimpleNamespace(a=1, b=1)]),
+        ("run 0: ", [namedtuple("Pair", "a b")(1, 1)]),
+        ("run 0: ", [pd.Series({"a": 1, "b": 1})]),
+        ("run 0: ", csv.DictReader(["a,b", "1,1,"])),
+    ],
+)
+def test_a_missing_field(where, runs):
+    message = f"{where}no field 'true_rank' among ['a', 'b']. Name the right one with fields="
+    with refused(ValueError, message):
+        score_runs(runs)
+
+
+def test_an_empty_row_is_not_a_blank_one():
+    message = "run 1: no field 'true_rank' among []. Name the right one with fields="
+    with refused(ValueError, message):
+        score_runs([ROW, {}])
+
+
+@pytest.mark.parametrize(("count", "more"), [(50, ""), (51, ", ...")])
+def test_a_wide_table_is_listed_in_part(count, more):
+    listed = ", ".join(map(str, range(50))) + more
+    message = f"no field 'true_rank' among [{listed}]. Name the right one with fields="
+    with refused(ValueError, message):
+        score_runs(pd.DataFrame(np.ones((1, count))))
+
+
+@pytest.mark.parametrize("option", ["by", "scenario_groups"])
+def test_a_missing_label_field(option):
+    call = partial(compare, **{"by": [1, 1, 1], option: "s"})
+    message = (
+        f"no field 's' among ['true_rank', 'selected_rank']. Name the right one with {option}="
+    )
+    with refused(ValueError, message):
+        call(TABLE)
+    with refused(ValueError, f"run 0: {message}"):
+        call([ROW] * 3)
+    message = f"no field 's' in pairs or bare columns. Give {option} one label per run"
+    with refused(ValueError, message):
+        call(*TABLE.values())
+    with refused(ValueError, f"run 0: {message}"):
+        call([(1, 1)] * 3)
+
+
+@pytest.mark.parametrize(("used", "assumed"), [(";", ","), ("\t", ","), (",", ";")])
+def test_the_wrong_delimiter(used, assumed):
+    lines = [used.join(ROW), f"1{used}1"]
+    message = (
+        f"run 0: no field 'true_rank' among [{lines[0]!r}]. Read the file with delimiter={used!r}"
+    )
+    with refused(ValueError, message):
+        score_runs(csv.DictReader(lines, delimiter=assumed))
+
+
+def test_cells_beyond_the_header():
+    message = (
+        "run 1: the cells ['5'] lie beyond the header, so others may have shifted. "
+        "Quote any cell that holds the delimiter, or name every column"
+    )
+    with refused(ValueError, message):
+        score_runs(csv.DictReader(["true_rank,selected_rank", "1,1", "1,2,5"]))
+
+
+def test_ambiguous_fields():
+    cure = "Rename or remove all but one"
+    with refused(ValueError, f"the fields ['K', ' k'] all match 'k'. {cure}"):
+        score_runs({"K": [1], " k": [1], "j": [1]}, fields=("k", "j"))
+    with refused(ValueError, f"the fields ['k', 'k'] all match 'k'. {cure}"):
+        score_runs(pd.DataFrame([[1, 2, 3]], columns=["k", "k", "j"]), fields=("k", "j"))
+    for header in ("k,j,s,k", "k,j,s,s"):
+        twice = header[-1]
+        with refused(ValueError, f"the fields {[twice] * 2} all match {twice!r}. {cure}"):
+            score_runs(csv.DictReader([header, "1,1,1,1"]), fields=("k", "j"), scenario_groups="s")
+    with refused(ValueError, "fields=('k', 'K') both match 'k'. Name two different ones"):
+        score_runs({"k": [1]}, fields=("k", "K"))
+
+
+def test_an_error_in_the_callers_generator_is_left_alone():
+    with refused(ValueError, "invalid literal for int() with base 10: 'x'"):
+        score_runs((1, int(text)) for text in "12x")
+
+
+SCORERS = [partial(score_runs, TABLE), RankSelectionScorer]
+SUMMARIZERS = [partial(summarize, TABLE), partial(compare, TABLE, by=[1, 1, 1])]
+
+
+@pytest.mark.parametrize("call", SCORERS + SUMMARIZERS)
+def test_bad_shared_options(call):
+    for bad in ("skip", None):
+        message = f"on_failure must be one of ('raise', 'drop', 'penalize'), not {bad!r}"
+        with refused(ValueError, message):
+            call(on_failure=bad)
+    kinds = {TypeError: ["ab", {"a", "b"}, (0, 1)], ValueError: [["a"], ("a", "a"), list("abc")]}
+    for kind, values in kinds.items():
+        for bad in values:
+            message = f"fields must be two different names, true then selected, not {bad!r}"
+            with refused(kind, message):
+                call(fields=bad)
+
+
+@pytest.mark.parametrize("call", SCORERS)
+def test_bad_metrics(call):
+    with refused(ValueError, f"each of metrics must be one of {tuple(METRICS)}, not 'power'"):
+        call(metrics=["mae", "power"])
+    for bad in ("mae", {"mae"}):
+        with refused(TypeError, f"metrics must be a list of names, such as ['mae'], not {bad!r}"):
+            call(metrics=bad)
+    for bad in ((), ("mae", "mae")):
+        with refused(
+            ValueError, f"metrics must name at least one metric, and each once, not {bad}"
+        ):
+            call(metrics=bad)
+
+
+@pytest.mark.parametrize("call", SUMMARIZERS)
+@pytest.mark.parametrize("bad", [0, 1, 95, -0.5, math.nan, "0.95", None])
+def test_bad_confidence(call, bad):
+    kind = ValueError if isinstance(bad, (int, float)) else TypeError
+    with refused(kind, f"confidence must be a number between 0 and 1, such as 0.95, not {bad!r}"):
+        call(confidence=bad)
+
+
+def test_compare_needs_by():
+    message = "by must be field names or labels, not None. For one method, use summarize"
+    with refused(TypeError, message):
+        compare(TABLE, by=None)
+
+
+def test_bad_scorer_options():
+    with refused(ValueError, "on_undefined must be one of ('warn', 'raise', 'nan'), not 'zero'"):
+        RankSelectionScorer(on_undefined="zero")
+    for bad in ({"a"}, 3):
+        with refused(TypeError, f"scenario_groups must be field names or labels, not {bad!r}"):
+            RankSelectionScorer(scenario_groups=bad)
+    message = "run 1: scenario_groups label None is missing. Give every run a label"
+    with refused(ValueError, message):
+        RankSelectionScorer(scenario_groups=["a", None])
+
+
+GENERATE = "If they are data, the selector belongs in the simulator's generate()"
+
+
+@pytest.mark.parametrize(
+    ("truth", "matrix"),
+    [
+        (2, np.ones((5, 4))),
+        (2, np.ones((5, 2))),
+        (2, np.ones((5, 2, 2))),
+        (2, [[0.5, 1.5]]),
+        (2, (np.ones(3), np.ones(3))),
+        (2, sparse.csr_array(np.eye(3))),
+        (ROW, np.ones((5, 4))),
+        (None, np.ones((5, 4))),
+    ],
+)
+def test_observations_that_are_a_matrix(truth, matrix):
+    with refused(TypeError, f"observations are a matrix, not selected ranks. {GENERATE}"):
+        RankSelectionScorer().score(truth, matrix)
+
+
+def test_a_side_that_lacks_its_field():
+    cure = "among ['x']. Name the right one with fields="
+    with refused(ValueError, f"truth has no field 'true_rank' {cure}"):
+        RankSelectionScorer().score({"x": 1}, 1)
+    with refused(ValueError, f"observations have no field 'selected_rank' {cure}. {GENERATE}"):
+        RankSelectionScorer().score(1, pd.DataFrame({"x": [0.5]}))

@@ -1,0 +1,161 @@
+"""RankSelectionScorer on whatever a simulator returns."""
+
+import dataclasses
+import math
+import pickle
+from collections import namedtuple
+from types import SimpleNamespace
+
+import numpy as np
+import oracle
+import pandas as pd
+import polars as pl
+import pytest
+from forms import FORMS, arguments
+from oracle import METRICS, POLICIES, exactly, random_runs
+
+from rank_scorer import RankSelectionScorer, Run, UndefinedMetricWarning
+
+BIAS = RankSelectionScorer(metrics=["bias"])
+SIDES = {
+    "bare": lambda name, value: value,
+    "array": lambda name, value: np.array(value),
+    "mapping": lambda name, value: {"data": np.eye(2), name: value},
+    "object": lambda name, value: SimpleNamespace(shape=(5, 4), **{name: value}),
+    "named tuple": lambda name, value: namedtuple("Side", ["data", name])([[1, 2]], value),
+    "pandas": lambda name, value: pd.DataFrame({name: np.atleast_1d(value)}),
+    "polars": lambda name, value: pl.DataFrame({name: value}),
+}
+
+
+@pytest.mark.parametrize("left", SIDES)
+@pytest.mark.parametrize("right", SIDES)
+def test_truth_and_observations_mix_freely(left, right):
+    for true, selected, expected in [(1, 3, 2), ([1, 2], [3, 5], 2.5)]:
+        sides = SIDES[left]("true_rank", true), SIDES[right]("selected_rank", selected)
+        assert BIAS.score(*sides, {"any": "config"}) == {"bias": expected}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_batch_on_either_side_matches_the_oracle(form):
+    for seed in range(6):
+        policy = POLICIES[seed % 3]
+        runs = random_runs(f"{form} {seed}", failures=policy != "raise")
+        positional, groups = arguments(form, runs)
+        sides = [None, *positional] if len(positional) == 1 and seed % 2 else positional
+        options = {"on_failure": policy, "metrics": METRICS, "on_undefined": "nan"}
+        actual = RankSelectionScorer(scenario_groups=groups, **options).score(*sides)
+        assert exactly(actual) == exactly(oracle.scores(runs, policy, grouped=True))
+
+
+@pytest.mark.parametrize("truth", [3, "3", {"true_rank": 3}, SimpleNamespace(true_rank=3)])
+@pytest.mark.parametrize("nothing", [None, math.nan, pd.NA, np.ma.masked, {"selected_rank": None}])
+def test_one_true_rank_and_no_selection_is_a_failed_run(truth, nothing):
+    scorer = RankSelectionScorer(on_failure="penalize", metrics=["power_rate", "failure_rate"])
+    assert scorer.score(truth, nothing) == {"power_rate": 0, "failure_rate": 1}
+
+
+def test_one_record_with_both_ranks_is_one_run():
+    for record in (Run(1, 3), {"true_rank": 1, "selected_rank": 3}):
+        assert BIAS.score(record) == BIAS.score(None, record) == {"bias": 2}
+
+
+def test_each_side_gives_only_its_own_rank():
+    assert BIAS.score(Run(1, 9), Run(9, 3)) == {"bias": 2}
+
+
+def test_fields_apply_to_both_sides():
+    scorer = RankSelectionScorer(fields=["k", "k_hat"], metrics=["bias"])
+    both = {"k": [1], "k_hat": [3]}
+    for sides in [({"k": 1}, {"k_hat": 3}), (both, None), (None, both)]:
+        assert scorer.score(*sides) == {"bias": 2}
+
+
+Cell = namedtuple("Cell", "n p")
+
+
+@pytest.mark.parametrize(
+    ("in_truth", "in_observations", "groups", "expected"),
+    [
+        ({"s": [1, 1, 2]}, {"s": [1, 2, 3]}, "s", 1.5),
+        ({}, {"s": (1, 1, 2)}, "s", 1.5),
+        ({"s": "one label"}, {"s": [1, 1, 2]}, "s", 1),
+        ({"s": Cell(1, 2)}, {}, "s", 1),
+        ({"n": 50}, {"p": [1, 1, 2]}, ["n", "p"], 1.5),
+        ({}, {}, ["a", "b", "c"], 1),
+    ],
+)
+def test_labels_come_from_truth_then_observations(in_truth, in_observations, groups, expected):
+    scorer = RankSelectionScorer(scenario_groups=groups, metrics=["bias"])
+    sides = {"true_rank": 1, **in_truth}, {"selected_rank": [1, 1, 4], **in_observations}
+    assert scorer.score(*sides) == {"bias": expected}
+
+
+def test_a_tuple_labels_a_single_run():
+    scorer = RankSelectionScorer(scenario_groups="scenario", metrics=["bias"])
+    assert scorer.score(Run(1, 3, (50, 20))) == {"bias": 2}
+    with pytest.raises(ValueError, match="selected no rank"):
+        scorer.score({"true_rank": 1, "scenario": (50, 20)}, None)
+
+
+def test_an_undefined_metric_warns_raises_or_passes():
+    message = (
+        "type_i_rate is NaN because there are no null runs (true rank 0). Add such runs to the "
+        "trial, name only defined metrics in metrics=, or accept NaN with on_undefined='nan'"
+    )
+    with pytest.warns(UndefinedMetricWarning) as caught:
+        scores = RankSelectionScorer().score(2, 2)
+    assert [(str(w.message), w.filename) for w in caught] == [(message, __file__)]
+    assert math.isnan(scores["type_i_rate"])
+    assert exactly(RankSelectionScorer(on_undefined="nan").score(2, 2)) == exactly(scores)
+    with pytest.raises(ValueError, match="is NaN") as error:
+        RankSelectionScorer(on_undefined="raise").score(2, 2)
+    assert str(error.value) == message
+
+
+def test_the_warning_gives_every_cause():
+    scorer = RankSelectionScorer(on_failure="drop", metrics=["mae", "power_rate"])
+    causes = r"^mae is NaN because every run failed\. power_rate is NaN because there are no signal"
+    with pytest.warns(UndefinedMetricWarning, match=causes):
+        scorer.score(0, None)
+
+
+def test_directions():
+    scorer = RankSelectionScorer()
+    assert scorer.maximize == ("exact_rate", "power_rate")
+    assert scorer.minimize == ("mae", "over_rate", "under_rate", "type_i_rate")
+    assert RankSelectionScorer(on_failure="drop").minimize == (*scorer.minimize, "failure_rate")
+    scorer = RankSelectionScorer(metrics=["power_rate", "bias", "exact_rate"])
+    assert (scorer.maximize, scorer.minimize) == (("power_rate", "exact_rate"), ())
+
+
+def test_it_is_immutable_and_keeps_its_own_copy_of_options():
+    fields, metrics = ["k", "j"], ["bias"]
+    scorer = RankSelectionScorer(scenario_groups=iter("aab"), fields=fields, metrics=metrics)
+    fields.clear()
+    metrics.clear()
+    for twin in (scorer, scorer, pickle.loads(pickle.dumps(scorer))):
+        assert twin.score({"k": 1, "j": [1, 1, 4]}) == {"bias": 1.5}
+        assert (twin, hash(twin)) == (scorer, hash(scorer))
+    for name in ("metrics", "anything"):
+        with pytest.raises(dataclasses.FrozenInstanceError):
+            setattr(scorer, name, None)
+
+
+def test_options_are_keyword_only():
+    with pytest.raises(TypeError, match="positional"):
+        RankSelectionScorer("scenario")
+
+
+def test_repr_differs_whenever_scores_could():
+    groups = ["n", "p", ["n", "p"], ["n", "q"], [1, 1, 2], [1, 2, 2], [1, 1, 2, 2], [1, "1", 2]]
+    options = [{"scenario_groups": value} for value in groups]
+    options += [{}, {"on_failure": "drop"}, {"on_failure": "penalize"}, {"fields": ("a", "b")}]
+    options += [{"metrics": ["mae"]}, {"metrics": ["bias"]}, {"on_undefined": "raise"}]
+    assert len({repr(RankSelectionScorer(**given)) for given in options}) == len(options)
+
+
+def test_repr_numbers_labels_by_first_appearance():
+    thing = object()
+    for labels in ([thing, frozenset("abc"), thing], ["b", "a", "b"], np.array([7, 5, 7])):
+        assert "(scenario_groups=(0, 1, 0), " in repr(RankSelectionScorer(scenario_groups=labels))
