@@ -1,0 +1,177 @@
+"""Summaries and tables as mappings, and their notes."""
+
+import copy
+import dataclasses
+import math
+import pickle
+
+import pandas as pd
+import polars as pl
+import pytest
+from oracle import METRICS, POLICIES, random_runs
+
+from rank_scorer import Estimate, Run, Summary, SummaryTable, compare, summarize
+
+NO_NULLS = "type_i_rate is NaN because there are no null runs (true rank 0)."
+RUNS = [Run(0, 0, "b"), Run(0, 1, "b"), Run(2, 2, "a"), Run(2, 1, "a"), Run(2, 2, "a")]
+
+
+def notes(runs, **options):
+    return summarize([Run(*run) for run in runs], on_failure="drop", **options).notes
+
+
+@pytest.mark.usefixtures("chunking")
+@pytest.mark.parametrize("make", [iter, pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize("groups", [None, "s", ["s", "k"]])
+def test_compare_equals_summarize_on_each_method(make, groups):
+    for seed in range(9):
+        policy = POLICIES[seed % 3]
+        rows = [
+            {"method": "cab"[i % 3], "k": true, "j": selected, "s": label}
+            for i, (true, selected, label) in enumerate(random_runs(seed, policy != "raise") * 2)
+        ]
+        options = {"scenario_groups": groups, "on_failure": policy, "fields": ("k", "j")}
+        table = compare(make(rows), by="method", confidence=0.8, **options)
+        assert list(table) == list("cab"[: len(rows)])
+        for method, summary in table.items():
+            own = (row for row in rows if row["method"] == method)
+            alone = summarize(own, confidence=0.8, **options)
+            assert summary.to_records() == alone.to_records()
+            assert summary.scenarios.to_records() == alone.scenarios.to_records()
+            assert summary.notes[: len(alone.notes)] == alone.notes
+
+
+def test_by_takes_every_form_beside_every_form_of_scenario_groups():
+    rows = [{"true_rank": 1, "selected_rank": i, "a": i % 2, "b": i // 2} for i in range(4)]
+    forms = {"a": [0, 1], ("a", "b"): [(0, 0), (1, 0), (0, 1), (1, 1)], (7, 7, 5, 5): [7, 5]}
+    for runs in (rows, pd.DataFrame(rows)):
+        for by, methods in forms.items():
+            for groups, labels in forms.items():
+                table = compare(runs, by=by, scenario_groups=groups)
+                assert list(table) == methods
+                assert {label for s in table.values() for label in s.scenarios} == set(labels)
+
+
+def test_each_scenario_is_summarized_as_if_alone():
+    options = {"on_failure": "penalize", "confidence": 0.8}
+    runs = [*RUNS, Run(2, None, "a")]
+    scenarios = summarize(runs, scenario_groups="scenario", **options).scenarios
+    assert list(scenarios) == ["b", "a"]
+    for label, summary in scenarios.items():
+        alone = summarize([run for run in runs if run.scenario == label], **options)
+        assert (summary, summary.notes, len(summary.scenarios)) == (alone, alone.notes, 0)
+
+
+def test_failed_runs_stop_a_summary_by_default():
+    with pytest.raises(ValueError, match="selected no rank"):
+        summarize(1, [None])
+    with pytest.raises(ValueError, match="selected no rank"):
+        compare(1, [None], by=["a"])
+
+
+def test_a_method_that_lacks_scenarios_gets_a_note():
+    runs = [*RUNS, *RUNS[:2], *RUNS]
+    table = compare(runs, by=list("xxxxxyyzzzzz"), scenario_groups="scenario")
+    assert table["x"].notes == table["z"].notes == ()
+    assert table["y"].notes == (
+        "power_rate is NaN because there are no signal runs (true rank above 0).",
+        "Runs are lacking in scenario 'a', so the means do not compare with other methods'.",
+    )
+
+
+def test_notes_on_failed_runs():
+    assert notes([(2, None)] * 2) == (
+        "exact_rate, mae, over_rate, under_rate, power_rate and bias are NaN "
+        "because every run failed.",
+        NO_NULLS,
+    )
+    assert notes([(0, None), (2, 2), (2, 2)]) == (
+        "type_i_rate is NaN because every null run failed.",
+    )
+
+
+def test_notes_name_a_few_scenarios_and_count_the_rest():
+    def lose(count):
+        runs = [run for i in range(count) for run in [(0, 0, i), (0, 0, i), (2, None, i)]]
+        (note,) = notes([*runs, (2, 2, 0.5), (2, 2, 0.5)], scenario_groups="scenario")
+        return note.removeprefix("power_rate is NaN because every signal run failed in ")
+
+    assert lose(1) == "scenario '0'."
+    assert lose(2) == "scenarios '0' and '1'."
+    assert lose(3) == "scenarios '0', '1' and '2'."
+    assert lose(4) == "scenarios '0', '1', '2' and 1 more."
+
+
+def test_notes_on_single_runs():
+    assert notes([(0, 0), (2, 2), (2, 2)]) == (
+        "se is NaN for type_i_rate because only one run counts.",
+    )
+    assert notes([(2, 2, ("a", 1)), (2, 2, "b"), (2, 3, "b")], scenario_groups="scenario") == (
+        NO_NULLS,
+        "se is NaN for exact_rate, mae, over_rate, under_rate, power_rate, bias and failure_rate "
+        "because only one run counts in scenario 'a, 1'. "
+        "Without it, mae and bias have no interval.",
+    )
+
+
+@pytest.mark.parametrize("policy", ["drop", "penalize"])
+def test_each_nan_is_explained_once_and_nothing_else_is(policy):
+    for seed in range(100):
+        runs = [Run(*run) for run in random_runs(seed)]
+        summary = summarize(runs, scenario_groups="scenario", on_failure=policy)
+        for name, estimate in summary.items():
+            mentions = sum(name in note.split(" because ")[0] for note in summary.notes)
+            assert mentions == math.isnan(estimate.se)
+
+
+def test_records():
+    table = compare(RUNS, by="scenario")
+    records = table["a"].to_records()
+    assert [record["metric"] for record in records] == list(table["a"]) == METRICS
+    assert records[1] == {"metric": "mae", **dataclasses.asdict(table["a"]["mae"])}
+    assert table.to_records()[8:] == [{"label": "a", **record} for record in records]
+    frame = pd.DataFrame(table.to_records())
+    assert list(frame) == ["label", "metric", "value", "se", "low", "high", "n"]
+
+
+def test_results_are_read_only():
+    table = compare(RUNS, by="scenario")
+    summary = table["a"]
+    assert (type(table), type(summary), len(table), len(summary)) == (SummaryTable, Summary, 2, 8)
+    for mapping, key in [(table, "a"), (summary, "mae")]:
+        with pytest.raises(TypeError):
+            mapping[key] = None
+        with pytest.raises(KeyError):
+            mapping["other"]
+    for result, name in [(table, "other"), (summary, "notes"), (summary["mae"], "value")]:
+        with pytest.raises(dataclasses.FrozenInstanceError):
+            setattr(result, name, None)
+
+
+def test_copies_are_equal_despite_nan():
+    table = compare(RUNS, by=[1, 1, 2, 2, 2], scenario_groups="scenario")
+    for twin in (pickle.loads(pickle.dumps(table)), copy.deepcopy(table)):
+        assert (twin, str(twin), str(twin[1].scenarios)) == (
+            table,
+            str(table),
+            str(table[1].scenarios),
+        )
+        assert set(twin[1].values()) == set(table[1].values())
+
+
+def test_estimates_differ_in_any_figure():
+    estimate = Estimate(0.5, 0.1, 0.3, 0.7, 25)
+    for field in dataclasses.fields(estimate):
+        assert estimate != dataclasses.replace(estimate, **{field.name: math.nan})
+        assert estimate != dataclasses.replace(estimate, **{field.name: 1})
+    assert estimate != 0.5
+
+
+def test_repr():
+    table = compare(RUNS, by="scenario")
+    assert repr(table) == "<SummaryTable by method: 'b' and 'a'>"
+    assert repr(table["a"].scenarios) == "<SummaryTable by scenario: empty>"
+    assert repr(table["a"]) == (
+        "<Summary of 3 runs: exact_rate=0.6667, mae=0.3333, over_rate=0, under_rate=0.3333, "
+        "type_i_rate=nan, power_rate=0.6667, bias=-0.3333, failure_rate=0>"
+    )

@@ -1,0 +1,112 @@
+"""Printed tables, as a terminal and a Markdown parser see them."""
+
+import numpy as np
+import pytest
+from markdown_it import MarkdownIt
+
+from rank_scorer import compare, summarize
+
+MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+SUMMARY = """\
+| metric       | value |    se |    low |  high |  n |
+|:-------------|------:|------:|-------:|------:|---:|
+| exact_rate   | 0.800 | 0.126 |  0.490 | 0.943 | 10 |
+| mae          | 1.300 | 1.193 |  0.000 | 3.638 | 10 |
+| over_rate    | 0.100 | 0.095 |  0.018 | 0.404 | 10 |
+| under_rate   | 0.100 | 0.095 |  0.018 | 0.404 | 10 |
+| type_i_rate  |   NaN |   NaN |    NaN |   NaN |  0 |
+| power_rate   | 0.900 | 0.095 |  0.596 | 0.982 | 10 |
+| bias         | 1.100 | 1.215 | -1.282 | 3.482 | 10 |
+| failure_rate | 0.000 | 0.000 |  0.000 | 0.278 | 10 |
+
+- type_i_rate is NaN because there are no null runs (true rank 0)."""
+TABLE = """\
+| method |   exact_rate |            mae |    over_rate |   under_rate | type_i_rate |   power_rate | failure_rate |
+|:-------|-------------:|---------------:|-------------:|-------------:|------------:|-------------:|-------------:|
+| a      | 0.500 ±0.405 |  0.500 ±0.980  | 0.500 ±0.405 | 0.000 ±0.658 |         NaN | 1.000 ±0.658 | 0.000 ±0.658 |
+| b      | 0.500 ±0.405 | 20.000 ±39.199 | 0.500 ±0.405 | 0.000 ±0.658 |         NaN | 1.000 ±0.658 | 0.000 ±0.658 |
+| c, 1   |          NaN |            NaN |          NaN |          NaN |         NaN |          NaN | 1.000 ±0.658 |
+
+- type_i_rate is NaN because there are no null runs (true rank 0).
+- For 'c, 1': exact_rate, mae, over_rate, under_rate, power_rate and bias are NaN because every run failed."""  # noqa: E501
+
+
+def first_cells(table):
+    return [line[2:].split(" | ")[0] for line in str(table).splitlines()[2 : 2 + len(table)]]
+
+
+def labelled(*labels):
+    return compare(1, [1] * len(labels), by=iter(labels))
+
+
+def test_a_summary_prints_every_figure():
+    summary = summarize(2, [2, 2, 1, 2, 14, 2, 2, 2, 2, 2])
+    assert str(summary) == summary._repr_markdown_()
+    assert str(summary) == SUMMARY
+
+
+def test_a_table_prints_margins_and_explains_each_nan_once():
+    methods = ["a", "a", "b", "b", ("c", 1), ("c", 1)]
+    table = compare(2, [2, 3, 2, 42, None, None], by=methods, on_failure="drop")
+    assert str(table) == table._repr_markdown_()
+    assert str(table) == TABLE
+
+
+def test_pooled_runs_have_no_scenarios_to_print():
+    header, _, blank, note = str(summarize(1, 1).scenarios).splitlines()
+    assert header.startswith("| scenario | exact_rate | mae |")
+    assert (blank, note) == (
+        "",
+        "- The runs were pooled. Give scenario_groups to see each scenario.",
+    )
+
+
+def test_scenarios_show_failures_if_those_are_allowed():
+    scenarios = summarize(1, [1], scenario_groups=[1], on_failure="drop").scenarios
+    assert str(scenarios).splitlines()[0].endswith("| failure_rate |")
+
+
+def test_a_small_margin_does_not_print_as_zero():
+    ranks = np.ones(10**4)
+    assert "| 1.0000 ±0.0004 |" in str(compare(ranks, ranks, by=ranks))
+    assert "| 1.0000 | 0.0000 |  0.9996 | 1.0000 |" in str(summarize(ranks, ranks))
+    assert "| 1.000 ±0.000 |" in str(compare(1, [1], by=[1], confidence=1e-300))
+
+
+def test_notes_stay_short_for_many_scenarios():
+    summary = summarize([0, 1] * 500, [1] * 1000, scenario_groups=range(1000))
+    for printed in (summary, summary.scenarios):
+        assert len(str(printed).split("\n\n")[1]) < 700
+
+
+@pytest.mark.parametrize("label", ["n<p", "n > p", "p<=5", "a_b", "R&D", "snr=0.5 (weak)", "é"])
+def test_an_ordinary_label_prints_as_it_is(label):
+    assert first_cells(labelled(label))[0].rstrip() == label
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        *("a|b", "a\\|b", "a\\", "*a*", "_a_", "__init__", "`a`", "~~a~~", "$a$", "n<p"),
+        *("[a](b)", "![a](b)", "&amp;", "&#60;", "<b>a</b>", "a<b>", "<img src=x onerror=y>"),
+        *("<!-- a -->", "<?a?>", "<a:b>", "<a@b.c>", "x<IMG\nsrc=y>", "<script", "a<b c='>'"),
+    ],
+)
+def test_an_awkward_label_stays_text_in_cells_and_notes(label):
+    table = compare([0, 1, 1], [1, 1, 1], by=[label, "x>", "x>"])
+    texts = [token.children for token in MARKDOWN.parse(str(table)) if token.type == "inline"]
+    assert {part.type for parts in texts for part in parts} == {"text"}
+    texts = ["".join(part.content for part in parts) for parts in texts]
+    assert texts[7:21:7] == [label.replace("\n", "\\n"), "x>"]
+    assert texts[21].startswith(f"For {label!r}: ")
+
+
+def test_control_characters_are_spelt_out():
+    label = "a\n\r\t\x00\x1b[31m\u202e\u2028\ud800b"
+    assert first_cells(labelled(label)) == [r"a\n\r\t\x00\x1b\[31m\u202e\u2028\ud800b"]
+    assert str(labelled(label, "b")).replace("\n", "").isprintable()
+
+
+def test_wide_and_combining_characters_keep_the_columns_aligned():
+    labels = ["主成分\uff21", "x\u0302\u20dd", "abc"]
+    assert first_cells(labelled(*labels)) == [labels[0], labels[1] + " " * 7, "abc" + " " * 5]
