@@ -1,0 +1,15 @@
+"""Run Python and pip in a process of their own."""
+
+import os
+import subprocess
+import sys
+
+
+def run_python(*arguments, python=sys.executable, cwd=None, **variables):
+    environment = {**os.environ, **variables}
+    command = [python, *arguments]
+    return subprocess.check_output(command, cwd=cwd, env=environment, encoding="utf-8").strip()
+
+
+def pip(*arguments, **options):
+    return run_python("-m", "pip", "--disable-pip-version-check", *arguments, **options)

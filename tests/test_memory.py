@@ -1,0 +1,52 @@
+"""Memory does not grow with the length of a stream or the size of a rank."""
+
+import sys
+import tracemalloc
+
+import numpy as np
+import pytest
+from processes import run_python
+
+from rank_scorer import bias
+
+
+def peak_bytes(call):
+    tracemalloc.start()
+    try:
+        call()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_ten_million_runs_fit_a_64_mib_process():
+    code = """import pathlib, rank_scorer
+print(rank_scorer.bias((0, i % 1000) for i in range(10**7)))
+print(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])"""
+    value, kibibytes = run_python("-I", "-c", code).split()
+    assert value == "499.5"
+    assert int(kibibytes) < 64 * 1024
+
+
+@pytest.mark.parametrize(
+    "stream",
+    [
+        lambda n: bias(iter(range(n)), iter(range(n)), scenario_groups=(i % 3 for i in range(n))),
+        lambda n: bias({"true_rank": 1, "selected_rank": i, i: 0} for i in range(n)),
+    ],
+    ids=["columns", "rows with ever new keys"],
+)
+def test_a_stream_takes_less_than_a_pointer_per_run(stream, small_chunks):
+    assert peak_bytes(lambda: stream(30_000)) < 8 * 30_000
+
+
+def test_a_huge_rank_in_a_large_array_takes_no_huge_table():
+    ranks = np.arange(10**6) % 8
+    ranks[5] = 10**9
+    assert peak_bytes(lambda: bias(ranks, ranks[::-1])) < 2 * ranks.nbytes
+
+
+def test_many_distinct_ranks_take_no_square_table():
+    ranks = np.arange(5000)
+    assert peak_bytes(lambda: bias(ranks, ranks)) < 1000 * len(ranks)

@@ -1,0 +1,131 @@
+"""The scorer inside the real trade-study."""
+
+import math
+from pathlib import Path
+from random import Random
+
+import oracle
+import pytest
+import trade_study as ts
+from processes import pip, run_python
+
+from rank_scorer import RankSelectionScorer, Run, UndefinedMetricWarning
+
+GRID = [{"threshold": 0.5}, {"threshold": 1.9}, {"threshold": 3.5}]
+SCORER = RankSelectionScorer(scenario_groups="scenario", on_failure="penalize")
+
+
+def observables(scorer):
+    return [
+        *(ts.Observable(name, ts.Direction.MAXIMIZE) for name in scorer.maximize),
+        *(ts.Observable(name, ts.Direction.MINIMIZE) for name in scorer.minimize),
+    ]
+
+
+def simulate(config, rep):
+    rng = Random(rep)
+    runs = [(3, None, "signal")]
+    for true, label in [(0, "null")] * 12 + [(3, "signal")] * 5:
+        spectrum = [2 * (i < true) + 2 * rng.random() for i in range(5)]
+        runs.append((true, sum(value > config["threshold"] for value in spectrum), label))
+    return runs
+
+
+class Batches:
+    def __init__(self, budget=math.inf):
+        self.calls, self.budget = 0, budget
+
+    def generate(self, config, *, rep=0):
+        if self.calls >= self.budget:
+            raise InterruptedError
+        self.calls += 1
+        return None, [Run(*run) for run in simulate(config, rep)]
+
+
+class OneRun:
+    def generate(self, config, *, rep=0):
+        return simulate(config, rep)[-1][:2]
+
+
+def expected(config, rep, policy="penalize"):
+    scores = oracle.scores(simulate(config, rep), policy, grouped=True)
+    return [scores[observable.name] for observable in observables(SCORER)]
+
+
+EXPECTED = [expected(config, rep) for config in GRID for rep in range(2)]
+
+
+def sweep(world, scorer=SCORER, **options):
+    return ts.run_grid(world, scorer, GRID, observables(scorer), n_reps=2, **options)
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_run_grid(n_jobs):
+    assert sweep(Batches(), n_jobs=n_jobs).scores.tolist() == EXPECTED
+
+
+def test_an_undefined_metric_is_not_silent():
+    with pytest.warns(UndefinedMetricWarning, match="type_i_rate"):
+        sweep(OneRun(), RankSelectionScorer())
+    with pytest.raises(ValueError, match="type_i_rate is NaN"):
+        sweep(OneRun(), RankSelectionScorer(on_undefined="raise"), n_jobs=2)
+
+
+def test_resuming_from_a_checkpoint(tmp_path):
+    options = {"checkpoint_path": tmp_path / "ledger", "checkpoint_key": f"v1|{SCORER!r}"}
+    with pytest.raises(InterruptedError):
+        sweep(Batches(budget=4), **options)
+    world = Batches()
+    assert sweep(world, **options).scores.tolist() == EXPECTED
+    assert world.calls == 2
+
+    other = RankSelectionScorer(scenario_groups="scenario", on_failure="drop")
+    with pytest.raises(ValueError, match=r"(?i)incompatible"):
+        sweep(world, other, **{**options, "checkpoint_key": f"v1|{other!r}"})
+
+
+def test_a_cache_is_reused_only_for_the_same_options(tmp_path):
+    def cached(world, policy):
+        scorer = RankSelectionScorer(scenario_groups="scenario", on_failure=policy)
+        key = {"revision": f"v1|{scorer!r}", "replicate_namespace": "test", "fidelity": "full"}
+        cache = ts.EvaluationCache(tmp_path / "cache", **key)
+        return sweep(world, scorer, cache=cache).scores.tolist()
+
+    assert cached(Batches(), "penalize") == cached(Batches(budget=0), "penalize") == EXPECTED
+    assert cached(Batches(), "drop") == [expected(c, rep, "drop") for c in GRID for rep in (0, 1)]
+
+
+def test_a_study_carries_the_best_design_forward():
+    best = ts.top_k_pareto_filter(1, ["exact_rate", "mae"])
+    phases = [ts.Phase("screen", GRID, filter_fn=best), ts.Phase("refine", "carry", n_reps=3)]
+    study = ts.Study(Batches(), SCORER, observables(SCORER), phases)
+    study.run()
+    assert study.results("refine").configs == [GRID[1]] * 3
+    assert study.results("refine").scores.tolist() == [expected(GRID[1], rep) for rep in range(3)]
+
+
+def test_run_adaptive():
+    factors = [ts.Factor("threshold", ts.FactorType.CONTINUOUS, bounds=(0.0, 4.0))]
+    results = ts.run_adaptive(Batches(), SCORER, factors, observables(SCORER), n_trials=12)
+    assert len(results.configs) == 12
+    assert results.scores.tolist() == [expected(config, 0) for config in results.configs]
+
+
+def test_one_run_trials_average_to_the_pooled_scores():
+    scorer = RankSelectionScorer(metrics=["exact_rate", "power_rate", "mae"])
+    results = ts.run_grid(OneRun(), scorer, GRID, observables(scorer), n_reps=16)
+    for config, row in zip(GRID, results.aggregate_replicates().scores.tolist(), strict=True):
+        pooled = oracle.scores([simulate(config, rep)[-1] for rep in range(16)])
+        assert row == [pooled[name] for name in scorer.metrics]
+
+
+def test_run_grid_on_the_oldest_release(tmp_path):
+    pip("install", "--no-deps", "--target", tmp_path, "trade-study==0.1.0")
+    code = """if True:
+        import trade_study, test_trade_study as here
+        scorer = here.SCORER
+        results = trade_study.run_grid(here.Batches(), scorer, here.GRID, here.observables(scorer))
+        print(trade_study.__file__, results.scores.tolist())
+    """
+    output = run_python("-c", code, cwd=Path(__file__).parent, PYTHONPATH=str(tmp_path))
+    assert output == f"{tmp_path / 'trade_study' / '__init__.py'} {EXPECTED[::2]}"
