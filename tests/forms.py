@@ -86,7 +86,7 @@ def mixed_rows(t, s, g):
 
 
 def shuffled_index(values):
-    return pd.Series(values, index=range(len(values), 0, -1))
+    return pd.Series(values, index=np.arange(len(values), 0.0, -1))
 
 
 def arrow_dictionaries(t, s, g):
@@ -134,6 +134,7 @@ BARE = {
     "one list, refilled": lambda t, s, g: (refilled([], slice(None), pairs(t, s)), g),
     "deques": lambda t, s, g: (map(deque, pairs(t, s)), tuple(g)),
     "array rows": lambda t, s, g: (list(floats(pairs(t, s))), np.array(g)),
+    "Series rows": lambda t, s, g: (map(pd.Series, pairs(t, s)), g),
     "(n, 2) array": lambda t, s, g: (floats(pairs(t, s)), pd.Series(g)),
     "(n, 2) masked array": lambda t, s, g: (np.ma.column_stack([t, masked(s)]), g),
     "f0 and f1": lambda t, s, g: (np.rec.fromarrays([t, floats(s)]), g),

@@ -8,7 +8,7 @@ import math
 from collections import namedtuple
 from decimal import Decimal
 from fractions import Fraction
-from types import SimpleNamespace
+from types import MappingProxyType, SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -99,6 +99,21 @@ def test_properties_are_fields():
     assert bias([Fit()]) == 2
 
 
+def test_attributes_made_on_demand_are_fields():
+    class Proxy:
+        def __getattr__(self, name):
+            return getattr(Run(1, 3), name)
+
+    assert bias([Proxy()]) == 2
+
+
+@pytest.mark.parametrize("method", ["__len__", "__getitem__"])
+def test_a_record_with_a_field_called_columns_is_not_a_table(method):
+    Row = namedtuple("Row", "columns true_rank selected_rank")
+    fit = type("Fit", (), {method: lambda *_: 0, **Row(20, 1, 3)._asdict()})()
+    assert bias([Row(20, 1, 3), fit]) == 2
+
+
 def test_a_mapping_whose_keys_are_also_attributes():
     class Bunch(dict):
         __getattr__ = dict.__getitem__
@@ -139,7 +154,7 @@ def test_a_file_that_a_person_saved_reads_as_a_clean_one(text):
 
 
 def test_blank_rows_count_in_an_index_but_take_no_label():
-    blank, good = {"true_rank": None, "selected_rank": math.nan}, Run(1, 1)
+    blank, good = MappingProxyType({"true_rank": None, "selected_rank": math.nan}), Run(1, 1)
     assert bias([blank, good, blank, good, Run(1, 2)], scenario_groups=["a", "a", "b"]) == 0.5
     with pytest.raises(ValueError, match=r"^run 4: "):
         score_runs([blank, good, blank, good, (1, -1)])

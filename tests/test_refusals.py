@@ -222,6 +222,12 @@ def test_one_selected_rank_does_not_cover_a_column():
         score_runs([1, 2], 1)
 
 
+def test_text_beside_pairs_is_taken_for_labels():
+    message = "the length of scenario_groups is 2, but the runs number at least 3. Give one per run"
+    with refused(ValueError, message):
+        score_runs([(1, 1)] * 3, scenario_groups=["n", "p"])
+
+
 def test_a_misspelt_name_among_several():
     message = (
         "the length of scenario_groups is 2, but the runs number at least 3. Give one per run. "
@@ -249,6 +255,15 @@ def test_a_missing_field(where, runs):
     message = f"{where}no field 'true_rank' among ['a', 'b']. Name the right one with fields="
     with refused(ValueError, message):
         score_runs(runs)
+
+
+def test_an_iterable_record_that_lacks_a_field_is_not_read_by_position():
+    fit = type("Fit", (), {"true_rank": 1, "__iter__": lambda self: iter([1, 2])})()
+    message = "no field 'selected_rank' among ['true_rank']. Name the right one with fields="
+    with refused(ValueError, message):
+        score_runs(fit)
+    with refused(ValueError, f"run 0: {message}"):
+        score_runs([fit])
 
 
 def test_an_empty_row_is_not_a_blank_one():
@@ -402,5 +417,7 @@ def test_a_side_that_lacks_its_field():
     cure = "among ['x']. Name the right one with fields="
     with refused(ValueError, f"truth has no field 'true_rank' {cure}"):
         RankSelectionScorer().score({"x": 1}, 1)
+    with pytest.raises(ValueError, match=r"^no field 'selected_rank' among \['true_rank'\]"):
+        RankSelectionScorer(on_failure="drop").score({"true_rank": [1]}, None)
     with refused(ValueError, f"observations have no field 'selected_rank' {cure}. {GENERATE}"):
         RankSelectionScorer().score(1, pd.DataFrame({"x": [0.5]}))

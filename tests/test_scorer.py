@@ -10,6 +10,7 @@ import numpy as np
 import oracle
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from forms import FORMS, arguments
 from oracle import METRICS, POLICIES, exactly, random_runs
@@ -60,6 +61,10 @@ def test_one_record_with_both_ranks_is_one_run():
         assert BIAS.score(record) == BIAS.score(None, record) == {"bias": 2}
 
 
+def test_arrow_scalars_are_ranks_and_not_records():
+    assert BIAS.score(pa.scalar(1), pa.scalar(3)) == {"bias": 2}
+
+
 def test_each_side_gives_only_its_own_rank():
     assert BIAS.score(Run(1, 9), Run(9, 3)) == {"bias": 2}
 
@@ -82,6 +87,7 @@ Cell = namedtuple("Cell", "n p")
         ({"s": "one label"}, {"s": [1, 1, 2]}, "s", 1),
         ({"s": Cell(1, 2)}, {}, "s", 1),
         ({"n": 50}, {"p": [1, 1, 2]}, ["n", "p"], 1.5),
+        ({"n": 50, "n ": [1, 1, 2]}, {}, ["n "], 1.5),
         ({}, {}, ["a", "b", "c"], 1),
     ],
 )
@@ -114,8 +120,8 @@ def test_an_undefined_metric_warns_raises_or_passes():
 
 
 def test_the_warning_gives_every_cause():
-    scorer = RankSelectionScorer(on_failure="drop", metrics=["mae", "power_rate"])
-    causes = r"^mae is NaN because every run failed\. power_rate is NaN because there are no signal"
+    scorer = RankSelectionScorer(on_failure="drop", metrics=["mae", "bias", "power_rate"])
+    causes = r"^mae and bias are NaN because every run failed\. power_rate is NaN because there are"
     with pytest.warns(UndefinedMetricWarning, match=causes):
         scorer.score(0, None)
 
@@ -142,6 +148,18 @@ def test_it_is_immutable_and_keeps_its_own_copy_of_options():
             setattr(scorer, name, None)
 
 
+def test_a_copy_is_equal_although_a_label_holds_nan():
+    scorer = RankSelectionScorer(scenario_groups=[(50, math.nan), (50, 2.0)])
+    assert pickle.loads(pickle.dumps(scorer)) == scorer
+
+
+def test_a_scorer_that_allows_failures_reports_them_by_default():
+    scores = RankSelectionScorer().score([0, 1], [0, 1])
+    dropping = RankSelectionScorer(on_failure="drop")
+    assert "failure_rate" not in scores
+    assert dropping.score([0, 1], [0, 1]) == {**scores, "failure_rate": 0}
+
+
 def test_options_are_keyword_only():
     with pytest.raises(TypeError, match="positional"):
         RankSelectionScorer("scenario")
@@ -156,6 +174,7 @@ def test_repr_differs_whenever_scores_could():
 
 
 def test_repr_numbers_labels_by_first_appearance():
+    assert repr(BIAS).startswith("RankSelectionScorer(scenario_groups=None, ")
     thing = object()
     for labels in ([thing, frozenset("abc"), thing], ["b", "a", "b"], np.array([7, 5, 7])):
         assert "(scenario_groups=(0, 1, 0), " in repr(RankSelectionScorer(scenario_groups=labels))
