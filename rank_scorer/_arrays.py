@@ -30,15 +30,15 @@ def count_arrays(columns: Sequence[Any]) -> Distinct | None:
         return None
     encoded = [_encode(np, column, is_label=i >= 2) for i, column in enumerate(columns)]
     shape = [len(values) for _, values in encoded]
-    if not 0 < math.prod(shape) < 2**63:
+    if not 0 < (size := math.prod(shape)) < 2**63:
         return None
-    keys = encoded[0][0]
+    keys = encoded[0][0].astype(np.uint8 if size < 256 else np.int64)
     for codes, values in encoded[1:]:
-        keys = keys * len(values)
-        keys += codes
-    sparse = math.prod(shape) > 8 * len(keys)  # A bin for every possible key would waste memory.
+        keys *= len(values)
+        keys += codes.astype(keys.dtype, copy=False)
+    sparse = size > 8 * len(keys)  # A bin for every possible key would waste memory.
     bins, used = _renumber(np, keys) if sparse else (keys, None)
-    counts = np.bincount(bins)
+    counts = _bincount(np, bins, size)
     filled = np.flatnonzero(counts)
     if len(columns) > 2:  # Labels keep their order of first appearance.
         first = np.full(len(counts), len(bins))
@@ -47,6 +47,14 @@ def count_arrays(columns: Sequence[Any]) -> Distinct | None:
     digits = np.unravel_index(filled if used is None else used[filled], shape)
     rows = [[values[i] for i in d.tolist()] for d, (_, values) in zip(digits, encoded, strict=True)]
     return rows, counts[filled].tolist()
+
+
+def _bincount(np: Any, keys: Any, size: int) -> Any:
+    """Count keys that are below `size`. This is the slowest step, so bytes go two at a time."""
+    if keys.itemsize > 1 or len(keys) % 2:
+        return np.bincount(keys)
+    pairs = np.bincount(keys.view(np.uint16), minlength=256 * size).reshape(size, 256)
+    return pairs.sum(axis=1) + pairs[:, :size].sum(axis=0)
 
 
 def _encode(np: Any, column: Any, *, is_label: bool) -> tuple[Any, Sequence[Any]]:

@@ -93,6 +93,15 @@ def test_arrays_and_lists_agree_across_chunks_of_the_real_size(make):
     assert sum(summary["mae"].n for summary in actual.values()) == 2**18 + 3
 
 
+@pytest.mark.parametrize("length", [600, 601])
+@pytest.mark.parametrize("sizes", [(1, 1), (8, 8), (15, 17), (16, 16), (1, 256), (257, 1)])
+def test_arrays_whose_outcomes_just_fit_a_byte_or_just_do_not(sizes, length):
+    runs = [(i % sizes[0], i // 2 % sizes[1], "a") for i in range(length)]
+    runs[-1] = (sizes[0] - 1, sizes[1] - 1, "a")
+    actual = score_runs(np.array([run[:2] for run in runs]), metrics=METRICS)
+    assert exactly(actual) == exactly(oracle.scores(runs))
+
+
 @pytest.mark.parametrize("parts", [1, 3, 12])
 def test_arrays_and_lists_agree_when_nearly_every_run_differs(parts):
     rng = np.random.default_rng(parts)
