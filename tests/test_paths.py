@@ -43,6 +43,7 @@ def test_arrays_are_counted_by_numpy(make, labels, forbid):
     forbid(_tally, "_check_each")
     forbid(_tally, "_count")
     assert bias(make([1, 1, 2]), make([3.0, 3.0, 10.0]), scenario_groups=make(labels)) == 5
+    assert bias(make(range(200)), make(range(1, 201))) == 1  # Far more possible outcomes than runs.
 
 
 def test_small_ranks_are_counted_as_packed_integers(monkeypatch, forbid):
