@@ -5,7 +5,7 @@ import dataclasses
 import enum
 import io
 import math
-from collections import namedtuple
+from collections import UserList, namedtuple
 from decimal import Decimal
 from fractions import Fraction
 from types import MappingProxyType, SimpleNamespace
@@ -35,6 +35,7 @@ def test_spellings_of_a_rank(three):
     assert bias([(three, 0), (0, three), (0, three)]) == 1
     assert bias(three, [1, 2]) == -1.5
     assert bias(1, three) == 2
+    assert summarize(1, [three])["bias"].n == 1
     assert failure_rate(three, None) == 1
 
 
@@ -67,9 +68,18 @@ def test_a_set_of_runs_is_a_batch():
     assert bias(frozenset({Run(1, 2, "a"), Run(1, 4, "b")}), scenario_groups="scenario") == 2
 
 
-def test_runs_need_no_fields_option_and_other_records_follow_it():
-    runs = [Run(1, 2), {"k": 1, "k.hat": 3}, SimpleNamespace(**{"k": 1, "k.hat": 4})]
-    assert bias(runs, fields=["k", "k.hat"]) == 2
+@pytest.mark.parametrize("k", ["k", "k.true"])
+def test_runs_need_no_fields_option_and_other_records_follow_it(k):
+    runs = [Run(1, 2), {k: 1, "k.hat": 3}, SimpleNamespace(**{k: 1, "k.hat": 4})]
+    assert bias(runs, fields=[k, "k.hat"]) == 2
+
+
+def test_an_array_from_an_unknown_library():
+    class Column(UserList):
+        def __array__(self):
+            return np.array(self.data)
+
+    assert bias(Column([1, 1]), Column([2, 4])) == 2
 
 
 def test_f0_and_f1_can_be_named_in_either_order():

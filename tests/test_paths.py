@@ -31,7 +31,8 @@ def test_good_runs_are_not_checked_one_by_one(form, forbid):
     assert bias(*arguments(form, RUNS)[0]) == 4
     positional, labels = arguments(form, RUNS)
     assert bias(*positional, scenario_groups=labels) == 5
-    assert bias(*arguments(form, [(1, 300, "a"), (1, None, "a")])[0], on_failure="drop") == 299
+    for more in ([], [(1, None, "a")]):
+        assert bias(*arguments(form, [(1, 300, "a"), *more])[0], on_failure="drop") == 299
 
 
 @pytest.mark.parametrize(

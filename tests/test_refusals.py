@@ -228,6 +228,12 @@ def test_text_beside_pairs_is_taken_for_labels():
         score_runs([(1, 1)] * 3, scenario_groups=["n", "p"])
 
 
+def test_no_labels_at_all_do_not_mean_pooling():
+    message = "the length of scenario_groups is 0, but the runs number at least 3. Give one per run"
+    with refused(ValueError, message):
+        score_runs(TABLE, scenario_groups=[])
+
+
 def test_a_misspelt_name_among_several():
     message = (
         "the length of scenario_groups is 2, but the runs number at least 3. Give one per run. "
@@ -411,6 +417,11 @@ GENERATE = "If they are data, the selector belongs in the simulator's generate()
 def test_observations_that_are_a_matrix(truth, matrix):
     with refused(TypeError, f"observations are a matrix, not selected ranks. {GENERATE}"):
         RankSelectionScorer().score(truth, matrix)
+
+
+def test_one_stray_list_among_observations_is_not_a_matrix():
+    with refused(TypeError, f"run 1: selected rank [2] {RULE}{OR_NONE}"):
+        RankSelectionScorer().score(2, [2, [2]])
 
 
 def test_a_side_that_lacks_its_field():
