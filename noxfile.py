@@ -20,10 +20,13 @@ nox.needs_version = ">=2025.2.9"
 nox.options.error_on_missing_interpreters = True
 
 PROJECT = nox.project.load_toml(Path(__file__).parent / "pyproject.toml")
+PYTHONS = nox.project.python_versions(PROJECT)
+THIS_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
+INPUT_TESTS = ["accepted_input", "fast_paths", "input_forms", "refused_input", "scorer"]
 
 
 def install(session, group):
-    session.install(".", *nox.project.dependency_groups(PROJECT, group))
+    session.install("--no-compile", ".", *nox.project.dependency_groups(PROJECT, group))
 
 
 @nox.session
@@ -39,8 +42,8 @@ def types(session):
     """Run strict mypy on the package, then check calls to it as a user's mypy would."""
     install(session, "types")
     session.run("mypy", "rank_scorer")
-    session.chdir("tests")
-    session.run("mypy", "--config-file=", "--warn-unused-ignores", "typed_usage.py")
+    session.chdir("tests/typed")
+    session.run("mypy", "--config-file=", "--warn-unused-ignores", "usage.py")
 
 
 @nox.session
@@ -50,31 +53,39 @@ def tests(session):
     session.run("pytest", *(session.posargs or ["--cov"]))
 
 
-@nox.session(python=nox.project.python_versions(PROJECT), default=False)
+@nox.session(python=[python for python in PYTHONS if python != THIS_PYTHON], default=False)
 def matrix(session):
-    """Run the tests on every supported Python."""
-    tests(session)
+    """Run the quick tests on the other supported Pythons."""
+    install(session, "tests")
+    session.run("pytest", "-m", "not slow")
+
+
+@nox.session(python=PYTHONS[0], default=False)
+def oldest(session):
+    """Run the input tests on the oldest supported NumPy, pandas, polars and pyarrow."""
+    install(session, "oldest")
+    session.run("pytest", "-m", "not slow", *(f"tests/test_{name}.py" for name in INPUT_TESTS))
 
 
 @nox.session(default=False)
 def example(session):
     """Compare four selectors in a trade-study sweep."""
     install(session, "example")
-    session.run("python", "tests/example_study.py")
+    session.run("python", "tests/examples/study.py")
 
 
 @nox.session(default=False)
 def bench(session):
     """Time the package beside unchecked peers."""
     install(session, "frames")
-    session.run("python", "tests/benchmark.py")
+    session.run("python", "tests/benchmark/speed.py")
 
 
 @nox.session(default=False)
 def intervals(session):
     """Measure how often the confidence intervals cover the truth."""
     session.install(".")
-    session.run("python", "tests/interval_study.py")
+    session.run("python", "tests/simulation/interval_coverage.py")
 
 
 if __name__ == "__main__":

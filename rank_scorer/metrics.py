@@ -1,95 +1,10 @@
-"""The formulas, and the pure functions that score a batch of runs."""
+"""The pure functions that score a batch of runs."""
 
-import math
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Sequence
 
-from ._fields import RANK_FIELDS, is_single
-from ._inputs import read_runs
-from ._tally import Counts, Scenarios, tally
-from .runs import _show
-
-_Groups = str | Iterable[Hashable] | None
-_OnFailure = Literal["raise", "drop", "penalize"]
-
-
-class _Metric(NamedTuple):
-    """A mean over some of a scenario's runs."""
-
-    total: Callable[[Counts], int]  # The sum over those runs.
-    over: Literal["all", "null", "signal"]
-    better: Literal["higher", "lower"] | None
-    penalty: int | None = None  # What a failed run scores under "penalize". None drops it.
-
-
-_METRICS = {
-    "exact_rate": _Metric(lambda c: c.exact, "all", "higher", penalty=0),
-    "mae": _Metric(lambda c: c.excess + c.shortfall, "all", "lower"),
-    "over_rate": _Metric(lambda c: c.over, "all", "lower"),
-    "under_rate": _Metric(lambda c: c.under, "all", "lower"),
-    "type_i_rate": _Metric(lambda c: c.false_alarms, "null", "lower", penalty=1),
-    "power_rate": _Metric(
-        lambda c: c.signal - c.signal_failed - c.under, "signal", "higher", penalty=0
-    ),
-    "bias": _Metric(lambda c: c.excess - c.shortfall, "all", None),
-    "failure_rate": _Metric(lambda c: 0, "all", "lower", penalty=1),  # Under every policy.
-}
-# A metric in each scenario that has runs of its kind, as (total, n). n is 0 if all were dropped.
-_Terms = dict[Hashable, tuple[int, int]]
-
-
-def _terms(name: str, scenarios: Scenarios, on_failure: str) -> _Terms:
-    metric = _METRICS[name]
-    penalty = metric.penalty if on_failure == "penalize" or name == "failure_rate" else None
-    terms = {}
-    for label, counts in scenarios.items():
-        runs, failed = counts.among(metric.over)
-        if runs:
-            total = metric.total(counts)
-            terms[label] = (
-                (total, runs - failed) if penalty is None else (total + penalty * failed, runs)
-            )
-    return terms
-
-
-def _mean(terms: _Terms) -> float:
-    """Average total / n over the scenarios in exact integers, rounding once at the end."""
-    totals: dict[int, int] = defaultdict(int)
-    for total, n in terms.values():
-        totals[n] += total
-    if not totals or 0 in totals:
-        return math.nan
-    common = math.lcm(*totals)
-    return sum(total * (common // n) for n, total in totals.items()) / (common * len(terms))
-
-
-def _check_options(on_failure: object, fields: object) -> None:
-    _check_choice("on_failure", on_failure, ("raise", "drop", "penalize"))
-    rule = f"fields must be two different names, true then selected, not {_show(fields)}"
-    if not isinstance(fields, (tuple, list)) or not all(isinstance(f, str) for f in fields):
-        raise TypeError(rule)
-    if len(fields) != 2 or fields[0] == fields[1]:
-        raise ValueError(rule)
-
-
-def _check_choice(option: str, value: object, choices: tuple[str, ...]) -> None:
-    if not isinstance(value, str) or value not in choices:
-        raise ValueError(f"{option} must be one of {choices}, not {_show(value)}")
-
-
-def _metric_names(metrics: Iterable[str] | None, on_failure: str) -> tuple[str, ...]:
-    if metrics is None:
-        six = tuple(_METRICS)[:6]
-        return six if on_failure == "raise" else (*six, "failure_rate")
-    if is_single(metrics) or isinstance(metrics, (set, frozenset)):
-        raise TypeError(f"metrics must be a list of names, such as ['mae'], not {_show(metrics)}")
-    names = tuple(metrics)
-    for name in names:
-        _check_choice("each of metrics", name, tuple(_METRICS))
-    if not names or len(set(names)) < len(names):
-        raise ValueError(f"metrics must name at least one metric, and each once, not {names}")
-    return tuple(map(str, names))
+from ._formulas import Counts, exact_mean, terms_of
+from ._input import RANK_FIELDS, Request, read_runs, tally
+from ._options import Groups, OnFailure, check_options, metric_names
 
 
 def score_runs(
@@ -97,8 +12,8 @@ def score_runs(
     /,
     selected: object = None,
     *,
-    scenario_groups: _Groups = None,
-    on_failure: _OnFailure = "raise",
+    scenario_groups: Groups = None,
+    on_failure: OnFailure = "raise",
     fields: Sequence[str] = RANK_FIELDS,
     metrics: Iterable[str] | None = None,
 ) -> dict[str, float]:
@@ -133,19 +48,19 @@ def score_runs(
         >>> score_runs(runs, scenario_groups=list("aabbb"), metrics=["exact_rate"])
         {'exact_rate': 0.75}
     """
-    _check_options(on_failure, fields)
-    names = _metric_names(metrics, on_failure)
-    batch = read_runs(runs, selected, fields, scenario_groups=scenario_groups)
-    scenarios = tally(batch, on_failure)[None]
-    return {name: _mean(_terms(name, scenarios, on_failure)) for name in names}
+    check_options(on_failure, fields)
+    names = metric_names(metrics, on_failure)
+    request = Request(fields=fields, on_failure=on_failure, scenario_groups=scenario_groups)
+    scenarios = tally(read_runs(runs, selected, request), Counts)[None]
+    return {name: exact_mean(terms_of(name, scenarios, on_failure)) for name in names}
 
 
 def _score_one(
     name: str,
     runs: object,
     selected: object,
-    groups: _Groups,
-    on_failure: _OnFailure,
+    groups: Groups,
+    on_failure: OnFailure,
     fields: Sequence[str],
 ) -> float:
     return score_runs(
@@ -158,8 +73,8 @@ def exact_rate(
     /,
     selected: object = None,
     *,
-    scenario_groups: _Groups = None,
-    on_failure: _OnFailure = "raise",
+    scenario_groups: Groups = None,
+    on_failure: OnFailure = "raise",
     fields: Sequence[str] = RANK_FIELDS,
 ) -> float:
     """Return the fraction of runs with selected == true. See `score_runs`.
@@ -175,8 +90,8 @@ def mae(
     /,
     selected: object = None,
     *,
-    scenario_groups: _Groups = None,
-    on_failure: _OnFailure = "raise",
+    scenario_groups: Groups = None,
+    on_failure: OnFailure = "raise",
     fields: Sequence[str] = RANK_FIELDS,
 ) -> float:
     """Return the mean of abs(selected - true). See `score_runs`.
@@ -192,8 +107,8 @@ def over_rate(
     /,
     selected: object = None,
     *,
-    scenario_groups: _Groups = None,
-    on_failure: _OnFailure = "raise",
+    scenario_groups: Groups = None,
+    on_failure: OnFailure = "raise",
     fields: Sequence[str] = RANK_FIELDS,
 ) -> float:
     """Return the fraction of runs with selected > true. See `score_runs`.
@@ -209,8 +124,8 @@ def under_rate(
     /,
     selected: object = None,
     *,
-    scenario_groups: _Groups = None,
-    on_failure: _OnFailure = "raise",
+    scenario_groups: Groups = None,
+    on_failure: OnFailure = "raise",
     fields: Sequence[str] = RANK_FIELDS,
 ) -> float:
     """Return the fraction of runs with selected < true. See `score_runs`.
@@ -226,8 +141,8 @@ def type_i_rate(
     /,
     selected: object = None,
     *,
-    scenario_groups: _Groups = None,
-    on_failure: _OnFailure = "raise",
+    scenario_groups: Groups = None,
+    on_failure: OnFailure = "raise",
     fields: Sequence[str] = RANK_FIELDS,
 ) -> float:
     """Return the fraction of null runs (true == 0) with selected > 0. See `score_runs`.
@@ -243,8 +158,8 @@ def power_rate(
     /,
     selected: object = None,
     *,
-    scenario_groups: _Groups = None,
-    on_failure: _OnFailure = "raise",
+    scenario_groups: Groups = None,
+    on_failure: OnFailure = "raise",
     fields: Sequence[str] = RANK_FIELDS,
 ) -> float:
     """Return the fraction of signal runs (true > 0) with selected >= true. See `score_runs`.
@@ -262,8 +177,8 @@ def bias(
     /,
     selected: object = None,
     *,
-    scenario_groups: _Groups = None,
-    on_failure: _OnFailure = "raise",
+    scenario_groups: Groups = None,
+    on_failure: OnFailure = "raise",
     fields: Sequence[str] = RANK_FIELDS,
 ) -> float:
     """Return the mean of selected - true. See `score_runs`.
@@ -279,7 +194,7 @@ def failure_rate(
     /,
     selected: object = None,
     *,
-    scenario_groups: _Groups = None,
+    scenario_groups: Groups = None,
     fields: Sequence[str] = RANK_FIELDS,
 ) -> float:
     """Return the fraction of all runs that have no selected rank. See `score_runs`.

@@ -3,18 +3,14 @@
 import math
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Real
-from statistics import NormalDist
 from typing import Any, TypeVar
 
-from . import _table
-from ._fields import RANK_FIELDS
-from ._inputs import read_runs
-from ._intervals import error_bar
-from ._notes import label_text, some_of, why_incomparable, why_no_se, why_undefined
-from ._tally import Scenarios, tally
-from .metrics import _METRICS, _check_options, _Groups, _metric_names, _OnFailure, _terms
-from .runs import _show
+from ._formulas import METRICS, Counts, Scenarios, Terms, exact_mean, terms_of
+from ._input import RANK_FIELDS, Request, read_runs, tally
+from ._options import Groups, OnFailure, check_options, metric_names, normal_quantile
+from ._report import markdown
+from ._report.intervals import error_bar
+from ._report.notes import label_text, some_of, why_incomparable, why_no_se, why_undefined
 
 _FIGURES = ("value", "se", "low", "high", "n")
 _K = TypeVar("_K")
@@ -94,15 +90,19 @@ class Summary(_Results[str, Estimate]):
 
     def __repr__(self) -> str:
         values = ", ".join(f"{metric}={estimate.value:.4g}" for metric, estimate in self.items())
-        return f"<Summary of {self['failure_rate'].n} runs: {values}>"
+        return f"<Summary of {max(estimate.n for estimate in self.values())} runs: {values}>"
 
     def __str__(self) -> str:
-        places = _table.decimals(map(_margin, self.values()))
+        places = markdown.decimals(map(_margin, self.values()))
         rows = [
-            [metric, *(_table.number(x, places) for x in (e.value, e.se, e.low, e.high)), str(e.n)]
+            [
+                metric,
+                *(markdown.number(x, places) for x in (e.value, e.se, e.low, e.high)),
+                str(e.n),
+            ]
             for metric, e in self.items()
         ]
-        return _table.render([["metric", *_FIGURES], *rows], self.notes)
+        return markdown.render([["metric", *_FIGURES], *rows], self.notes)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -131,10 +131,10 @@ class SummaryTable(_Results[Any, Summary]):
             [(summary[metric].value, _margin(summary[metric])) for summary in self.values()]
             for metric in self._printed_metrics
         ]
-        places = _table.decimals(margin for column in columns for _, margin in column)
-        cells = (_table.with_margins(column, places) for column in columns)
+        places = markdown.decimals(margin for column in columns for _, margin in column)
+        cells = (markdown.with_margins(column, places) for column in columns)
         rows = zip(map(label_text, self), *cells, strict=True)
-        return _table.render([[self._title, *self._printed_metrics], *rows], self._notes())
+        return markdown.render([[self._title, *self._printed_metrics], *rows], self._notes())
 
     def _notes(self) -> list[str]:
         if not self:
@@ -154,8 +154,8 @@ def summarize(
     /,
     selected: object = None,
     *,
-    scenario_groups: _Groups = None,
-    on_failure: _OnFailure = "raise",
+    scenario_groups: Groups = None,
+    on_failure: OnFailure = "raise",
     fields: Sequence[str] = RANK_FIELDS,
     confidence: float = 0.95,
 ) -> Summary:
@@ -169,10 +169,10 @@ def summarize(
         >>> estimate.value, round(estimate.high, 3)
         (0.0, 0.278)
     """
-    _check_options(on_failure, fields)
-    z = _quantile(confidence)
-    batch = read_runs(runs, selected, fields, scenario_groups=scenario_groups)
-    return _summary(tally(batch, on_failure)[None], on_failure, z)
+    check_options(on_failure, fields)
+    z = normal_quantile(confidence)
+    request = Request(fields=fields, on_failure=on_failure, scenario_groups=scenario_groups)
+    return _summary(tally(read_runs(runs, selected, request), Counts)[None], on_failure, z)
 
 
 def compare(
@@ -181,8 +181,8 @@ def compare(
     selected: object = None,
     *,
     by: str | Iterable[Hashable],
-    scenario_groups: _Groups = None,
-    on_failure: _OnFailure = "raise",
+    scenario_groups: Groups = None,
+    on_failure: OnFailure = "raise",
     fields: Sequence[str] = RANK_FIELDS,
     confidence: float = 0.95,
 ) -> SummaryTable:
@@ -196,37 +196,31 @@ def compare(
         >>> {method: summary["mae"].value for method, summary in table.items()}
         {'horn': 0.0, 'kaiser': 1.0}
     """
-    _check_options(on_failure, fields)
-    z = _quantile(confidence)
+    check_options(on_failure, fields)
+    z = normal_quantile(confidence)
     if by is None:
         raise TypeError("by must be field names or labels, not None. For one method, use summarize")
-    batch = read_runs(runs, selected, fields, by=by, scenario_groups=scenario_groups)
-    methods = tally(batch, on_failure)
+    request = Request(fields=fields, on_failure=on_failure, scenario_groups=scenario_groups, by=by)
+    methods = tally(read_runs(runs, selected, request), Counts)
     everywhere = dict.fromkeys(label for scenarios in methods.values() for label in scenarios)
     summaries = {
         method: _summary(scenarios, on_failure, z, [s for s in everywhere if s not in scenarios])
         for method, scenarios in methods.items()
     }
-    return SummaryTable(summaries, "method", _metric_names(None, on_failure))
+    return SummaryTable(summaries, "method", metric_names(None, on_failure))
 
 
-def _quantile(confidence: float) -> float:
-    rule = f"confidence must be a number between 0 and 1, such as 0.95, not {_show(confidence)}"
-    if not isinstance(confidence, Real):
-        raise TypeError(rule)
-    if not 0 < confidence < 1:
-        raise ValueError(rule)
-    return -NormalDist().inv_cdf((1 - float(confidence)) / 2)
+def _estimate(name: str, terms: Terms, z: float) -> Estimate:
+    value = exact_mean(terms)
+    bar = error_bar(METRICS[name], value, terms, z)
+    return Estimate(value, bar.se, bar.low, bar.high, sum(sums.n for sums in terms.values()))
 
 
 def _summary(
     scenarios: Scenarios, on_failure: str, z: float, lacking: Sequence[Hashable] = ()
 ) -> Summary:
-    terms = {name: _terms(name, scenarios, on_failure) for name in _METRICS}
-    estimates = {
-        name: Estimate(*error_bar(name, parts, scenarios, z), sum(n for _, n in parts.values()))
-        for name, parts in terms.items()
-    }
+    terms = {name: terms_of(name, scenarios, on_failure) for name in METRICS}
+    estimates = {name: _estimate(name, terms[name], z) for name in terms}
     notes = [*why_undefined(terms, scenarios), *why_no_se(terms)]
     if lacking:
         notes.append(why_incomparable(lacking))
@@ -235,5 +229,5 @@ def _summary(
         for label, counts in scenarios.items()
         if label is not None
     }
-    table = SummaryTable(each, "scenario", _metric_names(None, on_failure))
+    table = SummaryTable(each, "scenario", metric_names(None, on_failure))
     return Summary(estimates, table, tuple(notes))

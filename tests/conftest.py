@@ -1,14 +1,15 @@
 import pytest
 
-from rank_scorer import _inputs, _rows
+from rank_scorer._input import columns, counting
 
 
 @pytest.fixture
 def small_chunks(monkeypatch):
     """Make chunks so small that short inputs cross their boundaries."""
-    monkeypatch.setattr(_rows, "CHUNK_SIZE", 7)
-    monkeypatch.setattr(_inputs, "CHUNK_SIZE", 7)
-    monkeypatch.setattr(_inputs, "ARRAY_CHUNK_SIZE", 7)
+    monkeypatch.setattr(columns, "LABELLED_FACTOR", 1)
+    monkeypatch.setattr(columns, "CHUNK_SIZE", 7)
+    monkeypatch.setattr(columns, "ARRAY_CHUNK_SIZE", 7)
+    monkeypatch.setattr(counting, "PACKED_FROM", 1)
 
 
 @pytest.fixture(params=["one chunk", "small chunks"])

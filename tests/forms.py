@@ -120,12 +120,16 @@ LABELLED = {
     "pandas categorical": lambda *c: pd.DataFrame(table(*c), dtype="category"),
     "polars": lambda *c: pl.DataFrame(table(*c)),
     "polars, other types": lambda *c: pl.DataFrame(
-        table(*c), schema=table(pl.UInt32, pl.Int128, pl.Categorical)
+        table(*c), schema=table(pl.UInt32, pl.Int32, pl.Categorical)
     ),
     "Arrow": lambda *c: pa.concat_tables(pa.table(table(*c)).slice(*at) for at in [(0, 3), (3,)]),
-    "Arrow record batch": lambda *c: pa.record_batch(table(*c)),
+    "Arrow record batch": lambda *c: pa.RecordBatch.from_pydict(table(*c)),
     "Arrow dictionaries": arrow_dictionaries,
 }
+if hasattr(pl, "Int128"):  # NumPy has no such type, and nor has polars 0.20.
+    LABELLED["polars, wide integers"] = lambda *c: pl.DataFrame(
+        table(*c), schema=table(pl.UInt32, pl.Int128, pl.Categorical)
+    )
 
 # Positional arguments, and then the labels, one per run.
 BARE = {

@@ -53,6 +53,11 @@ def exactly(values):
     return [(name, repr(value)) for name, value in values.items()]
 
 
+def spelt(table):
+    """Spell a summary's or a table's records, so that NaN equals NaN whatever its identity."""
+    return list(map(exactly, table.to_records()))
+
+
 def random_runs(seed, failures=True, top=None):
     rng = Random(seed)
     top = top or rng.choice([1, 3, 7, 255, 256, 10**9])

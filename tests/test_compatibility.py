@@ -10,29 +10,48 @@ from oracle import METRICS
 from processes import run_python
 
 import rank_scorer
-from rank_scorer import RankSelectionScorer, Run, UndefinedMetricWarning, compare
+from rank_scorer import RankSelectionScorer, Summary, SummaryTable, compare
+
+PICKLES = Path(__file__).parent / "pickles"
+VERSIONS = sorted(path.stem for path in PICKLES.glob("*.pickle"))
 
 
-def stored_objects():
-    """Build what each file in pickles/ holds. Add a file for a new format, and change none."""
-    runs = [Run(0, 0, "a"), Run(0, 1, "a"), Run(2, None, ("b", None)), Run(2, 3, ("b", None))]
-    table = compare(runs, by=list("xxxy"), scenario_groups="scenario", on_failure="penalize")
-    scorers = [
-        RankSelectionScorer(),
-        RankSelectionScorer(scenario_groups=["n", "p"], fields=["k", "j"], on_undefined="raise"),
-        RankSelectionScorer(scenario_groups=[5, 5, 3], on_failure="drop", metrics=["bias"]),
-    ]
-    return [*runs, *scorers, table, table["x"], table["x"].scenarios, table["y"]["mae"]]
+def load(version):
+    return pickle.loads((PICKLES / f"{version}.pickle").read_bytes())
 
 
-@pytest.mark.parametrize("version", ["0.1.0"])
+def contents(stored):
+    """Spell all that an object holds, a line at a time."""
+    if not isinstance(stored, (Summary, SummaryTable)):
+        yield repr(stored)
+        return
+    for key, value in stored.items():
+        yield from (f"{key!r}: {line}" for line in contents(value))
+    if isinstance(stored, Summary):
+        yield from stored.notes
+        yield from contents(stored.scenarios)
+
+
+@pytest.mark.parametrize("version", VERSIONS)
 def test_stored_pickles_open_whole(version):
-    path = Path(__file__).parent / "pickles" / f"{version}.pickle"
-    warning, *loaded = pickle.loads(path.read_bytes())
-    assert (type(warning), warning.args) == (UndefinedMetricWarning, ("message",))
-    for old, new in zip(loaded, stored_objects(), strict=True):
-        assert (type(old), old, repr(old), str(old)) == (type(new), new, repr(new), str(new))
-    assert loaded[6].score(1, [1, 1, 4]) == {"bias": 1.5}
+    """Each text file is what its release read in the pickle. Add a pair for a new format."""
+    lines = [line for stored in load(version) for line in contents(stored)]
+    assert lines == (PICKLES / f"{version}.txt").read_text(encoding="utf-8").splitlines()
+
+
+def test_objects_from_the_first_release_still_work():
+    _, *runs, default, named, labelled, table, summary, scenarios, _ = load("0.1.0")
+    assert default == RankSelectionScorer()
+    assert named == RankSelectionScorer(
+        scenario_groups=["n", "p"], fields=["k", "j"], on_undefined="raise"
+    )
+    assert labelled.score(1, [1, 1, 4]) == {"bias": 1.5}
+    fresh = compare(runs, by=list("xxxy"), scenario_groups="scenario", on_failure="penalize")
+    for name, estimate in summary.items():
+        assert repr(estimate.value) == repr(fresh["x"][name].value)
+    assert str(table).splitlines()[2].startswith("| x      | 0.250 ±0.")
+    assert str(scenarios).splitlines()[3].startswith("| b, None  | 0.000 ±0.793 |")
+    assert str(summary).splitlines()[2].startswith("| exact_rate   | 0.250 |")
 
 
 def test_the_identity_in_trade_study_checkpoints_is_unchanged():

@@ -15,6 +15,7 @@ import pytest
 import rank_scorer
 
 TESTS = Path(__file__).parent
+EXAMPLES = TESTS / "examples"
 README = (TESTS.parent / "README.md").read_text(encoding="utf-8")
 # Each block of code, and the block of output that follows it, if any.
 RECIPES = re.findall(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", README, re.DOTALL)
@@ -23,7 +24,7 @@ RECIPES = re.findall(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", README, r
 
 def test_readme_recipes_print_what_they_show(capsys, monkeypatch):
     assert len(RECIPES) == README.count("```python")
-    monkeypatch.chdir(TESTS)
+    monkeypatch.chdir(EXAMPLES)
     namespace = {"__name__": "__main__"}
     for code, output in RECIPES:
         exec(code, namespace)
@@ -31,7 +32,7 @@ def test_readme_recipes_print_what_they_show(capsys, monkeypatch):
 
 
 def test_frames_give_the_table_that_the_readme_shows():
-    path = TESTS / "results.csv"
+    path = EXAMPLES / "results.csv"
     for frame in (pd.read_csv(path, keep_default_na=False), pl.read_csv(path)):
         table = rank_scorer.compare(frame, by="method", scenario_groups="scenario")
         assert f"```text\n{table}\n```" in README
@@ -56,14 +57,14 @@ def test_the_gate_fails_and_shows_the_estimate(rows, shown, tmp_path, monkeypatc
 
 
 def test_docstring_examples_print_what_they_show():
-    found = pkgutil.iter_modules(rank_scorer.__path__, "rank_scorer.")
+    found = pkgutil.walk_packages(rank_scorer.__path__, "rank_scorer.")
     results = [doctest.testmod(importlib.import_module(module.name)) for module in found]
     assert sum(result.attempted for result in results) > 0
     assert sum(result.failed for result in results) == 0
 
 
 def test_the_example_study_tells_the_selectors_apart():
-    command = [sys.executable, "-Xutf8", "-Werror", TESTS / "example_study.py"]
+    command = [sys.executable, "-Xutf8", "-Werror", EXAMPLES / "study.py"]
     table, front = subprocess.check_output(command, encoding="utf-8").split("\n\n")
     header, _, *rows = (re.findall(r"\| +(\S+)", line) for line in table.splitlines())
     scores = {row[0]: dict(zip(header[1:], map(float, row[1:]), strict=True)) for row in rows}

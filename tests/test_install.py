@@ -70,6 +70,7 @@ def install_and_use(requirement, home):
     return run_python("-I", "-c", f"import rank_scorer as rs{USE}", python=python)
 
 
+@pytest.mark.slow
 def test_a_wheel_installs_into_an_empty_environment(source, tmp_path):
     pip("wheel", "--wheel-dir", tmp_path, source)
     (wheel,) = tmp_path.glob("*-py3-none-any.whl")
@@ -78,6 +79,7 @@ def test_a_wheel_installs_into_an_empty_environment(source, tmp_path):
     assert install_and_use(wheel, tmp_path / "empty") == USED
 
 
+@pytest.mark.slow
 def test_a_git_url_installs_into_an_empty_environment(source, tmp_path):
     git = ["git", "-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"]
     for command in (["init"], ["add", "."], ["commit", "--message=Test"]):

@@ -6,13 +6,13 @@ from dataclasses import astuple
 from fractions import Fraction
 from random import Random
 
-import interval_study
 import oracle
 import pytest
 from oracle import METRICS, POLICIES, random_runs
+from simulation import interval_coverage
 from trade_study import proportion_interval
 
-from rank_scorer import Run, summarize
+from rank_scorer import RankSelectionScorer, Run, _formulas, summarize
 
 RATES = [name for name in METRICS if name.endswith("_rate")]
 
@@ -73,11 +73,12 @@ def test_bounds_are_in_order_exactly(confidence):
                 assert {type(figure) for figure in astuple(rate)[:4]} == {float}
 
 
-@pytest.mark.parametrize("name", interval_study.DESIGNS)
+@pytest.mark.parametrize("name", interval_coverage.DESIGNS)
 def test_coverage_is_at_least_92_percent(name):
-    assert interval_study.coverage(interval_study.DESIGNS[name], 1000) >= 0.92
+    assert interval_coverage.coverage(interval_coverage.DESIGNS[name], 1000) >= 0.92
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["type_i_rate", "mae", "bias"])
 def test_se_matches_the_spread_of_repeated_estimates(name):
     rng = Random(0)
@@ -88,6 +89,15 @@ def test_se_matches_the_spread_of_repeated_estimates(name):
     typical_se = math.sqrt(statistics.fmean(estimate.se**2 for estimate in estimates))
     spread = statistics.stdev(estimate.value for estimate in estimates)
     assert typical_se == pytest.approx(spread, rel=0.07)
+
+
+def test_a_new_metric_needs_only_its_row(monkeypatch):
+    mean = _formulas.Mean(lambda c: 3 * c.over, lambda c: 9 * c.over, lowest=0.0)
+    row = _formulas.Metric(lambda c: 3 * c.over, "all", "lower", mean)
+    monkeypatch.setitem(_formulas.METRICS, "thrice_over", row)
+    summary = summarize(0, [0, 0, 3])
+    assert summary["thrice_over"] == summary["mae"]
+    assert "thrice_over" in RankSelectionScorer().minimize
 
 
 @pytest.mark.parametrize("name", ["mae", "bias"])

@@ -19,6 +19,7 @@ def peak_bytes(call):
         tracemalloc.stop()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_ten_million_runs_fit_a_64_mib_process():
     code = """import pathlib, rank_scorer

@@ -3,6 +3,7 @@
 import dataclasses
 import math
 import pickle
+import pydoc
 from collections import namedtuple
 from types import SimpleNamespace
 
@@ -98,10 +99,11 @@ def test_labels_come_from_truth_then_observations(in_truth, in_observations, gro
 
 
 def test_a_tuple_labels_a_single_run():
-    scorer = RankSelectionScorer(scenario_groups="scenario", metrics=["bias"])
-    assert scorer.score(Run(1, 3, (50, 20))) == {"bias": 2}
-    with pytest.raises(ValueError, match="selected no rank"):
-        scorer.score({"true_rank": 1, "scenario": (50, 20)}, None)
+    scorer = RankSelectionScorer(scenario_groups="scenario", on_failure="drop", metrics=["bias"])
+    truth = {"true_rank": 1, "scenario": (50, 20)}
+    assert scorer.score(Run(1, 3, (50, 20))) == scorer.score(truth, 3) == {"bias": 2}
+    with pytest.warns(UndefinedMetricWarning, match="every run failed in scenario '50, 20'"):
+        scorer.score(truth, None)
 
 
 def test_an_undefined_metric_warns_raises_or_passes():
@@ -158,6 +160,12 @@ def test_a_scorer_that_allows_failures_reports_them_by_default():
     dropping = RankSelectionScorer(on_failure="drop")
     assert "failure_rate" not in scores
     assert dropping.score([0, 1], [0, 1]) == {**scores, "failure_rate": 0}
+
+
+def test_help_explains_every_option():
+    manual = pydoc.render_doc(RankSelectionScorer)
+    for option in dataclasses.fields(RankSelectionScorer):
+        assert f"    {option.name}: " in manual
 
 
 def test_options_are_keyword_only():

@@ -8,7 +8,7 @@ import pickle
 import pandas as pd
 import polars as pl
 import pytest
-from oracle import METRICS, POLICIES, random_runs
+from oracle import METRICS, POLICIES, exactly, random_runs, spelt
 
 from rank_scorer import Estimate, Run, Summary, SummaryTable, compare, summarize
 
@@ -36,8 +36,8 @@ def test_compare_equals_summarize_on_each_method(make, groups):
         for method, summary in table.items():
             own = (row for row in rows if row["method"] == method)
             alone = summarize(own, confidence=0.8, **options)
-            assert summary.to_records() == alone.to_records()
-            assert summary.scenarios.to_records() == alone.scenarios.to_records()
+            assert spelt(summary) == spelt(alone)
+            assert spelt(summary.scenarios) == spelt(alone.scenarios)
             assert summary.notes[: len(alone.notes)] == alone.notes
 
 
@@ -129,7 +129,7 @@ def test_records():
     records = table["a"].to_records()
     assert [record["metric"] for record in records] == list(table["a"]) == METRICS
     assert records[1] == {"metric": "mae", **dataclasses.asdict(table["a"]["mae"])}
-    assert table.to_records()[8:] == [{"label": "a", **record} for record in records]
+    assert spelt(table)[8:] == [exactly({"label": "a", **record}) for record in records]
     frame = pd.DataFrame(table.to_records())
     assert list(frame) == ["label", "metric", "value", "se", "low", "high", "n"]
 

@@ -119,6 +119,7 @@ def test_one_run_trials_average_to_the_pooled_scores():
         assert row == [pooled[name] for name in scorer.metrics]
 
 
+@pytest.mark.slow
 def test_run_grid_on_the_oldest_release(tmp_path):
     pip("install", "--no-deps", "--target", tmp_path, "trade-study==0.1.0")
     code = """if True:

@@ -9,7 +9,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from forms import FORMS, arguments
-from oracle import METRICS, POLICIES, exactly, random_runs
+from oracle import METRICS, POLICIES, exactly, random_runs, spelt
 
 import rank_scorer
 from rank_scorer import score_runs, summarize
@@ -80,17 +80,18 @@ def test_narrow_and_unsigned_arrays_do_not_wrap(dtype):
     assert exactly(actual) == exactly(oracle.scores(runs))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [dict, pd.DataFrame, pl.DataFrame])
 def test_arrays_and_lists_agree_across_chunks_of_the_real_size(make):
     rng = np.random.default_rng(0)
     highs = {"true_rank": 4, "selected_rank": 6, "n": 3, "p": 2}
-    columns = {name: rng.integers(0, high, 2**18 + 3) for name, high in highs.items()}
+    columns = {name: rng.integers(0, high, 2**20 + 3) for name, high in highs.items()}
     columns["selected_rank"][-1] = 10**9
     lists = {name: column.tolist() for name, column in columns.items()}
     expected = summarize(lists, scenario_groups=["n", "p"]).scenarios
     actual = summarize(make(columns), scenario_groups=["n", "p"]).scenarios
-    assert actual.to_records() == expected.to_records()
-    assert sum(summary["mae"].n for summary in actual.values()) == 2**18 + 3
+    assert spelt(actual) == spelt(expected)
+    assert sum(summary["mae"].n for summary in actual.values()) == 2**20 + 3
 
 
 @pytest.mark.parametrize("length", [600, 601])
@@ -102,6 +103,18 @@ def test_arrays_whose_outcomes_just_fit_a_byte_or_just_do_not(sizes, length):
     assert exactly(actual) == exactly(oracle.scores(runs))
 
 
+@pytest.mark.parametrize("spell", [int, str])
+@pytest.mark.parametrize("top", [255, 256])
+@pytest.mark.parametrize("labels", [256, 257])
+def test_lists_whose_cells_just_fit_a_byte_or_just_do_not(labels, top, spell):
+    runs = [(i % 3, i % (top + 1), i % labels + 1000) for i in range(1200)]
+    rows = [
+        {"k": spell(true), "j": spell(selected), "s": s, "t": "a"} for true, selected, s in runs
+    ]
+    actual = score_runs(rows, fields=("k", "j"), scenario_groups=["t", "s"], metrics=METRICS)
+    assert exactly(actual) == exactly(oracle.scores(runs, grouped=True))
+
+
 @pytest.mark.parametrize("parts", [1, 3, 12])
 def test_arrays_and_lists_agree_when_nearly_every_run_differs(parts):
     rng = np.random.default_rng(parts)
@@ -110,4 +123,4 @@ def test_arrays_and_lists_agree_when_nearly_every_run_differs(parts):
     columns |= {name: rng.integers(0, 150, 200) for name in ("true_rank", "selected_rank")}
     lists = {name: column.tolist() for name, column in columns.items()}
     actual, expected = (summarize(c, scenario_groups=names).scenarios for c in (columns, lists))
-    assert actual.to_records() == expected.to_records()
+    assert spelt(actual) == spelt(expected)

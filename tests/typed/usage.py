@@ -25,6 +25,8 @@ scores: list[dict[str, float]] = [
     scorer.score(3, ranks, {"threshold": 1.0}),
     scorer.score(frame),
 ]
+run = rs.Run(3, np.argmax(ranks))
+true_rank: int = rs.Run("3", 4.0).true_rank
 rate: float = rs.power_rate(3, selected=ranks)
 
 table: rs.SummaryTable = rs.compare(csv.DictReader([]), by="method", confidence=0.9)
@@ -36,6 +38,7 @@ records = pd.DataFrame(table.to_records())
 
 rs.score_runs([], on_failure="skip")  # type: ignore[arg-type]
 rs.failure_rate([], on_failure="drop")  # type: ignore[call-arg]
+rs.Run(None, 3)  # type: ignore[arg-type]
 rs.compare([])  # type: ignore[call-arg]
 rs.RankSelectionScorer(on_undefined="zero")  # type: ignore[arg-type]
 scorer.on_failure = "drop"  # type: ignore[misc]

@@ -2,9 +2,8 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 
-from ._tally import Scenarios
-from .metrics import _METRICS, _Terms
-from .runs import _show
+from .._formulas import METRICS, Scenarios, Terms
+from .._input import show
 
 
 def label_text(label: Hashable) -> str:
@@ -14,7 +13,7 @@ def label_text(label: Hashable) -> str:
 
 def some_of(labels: Sequence[Hashable]) -> str:
     """Quote the first few labels and count the rest."""
-    quoted = [_show(label_text(label)) for label in labels[:3]]
+    quoted = [show(label_text(label)) for label in labels[:3]]
     return _and([*quoted, f"{len(labels) - 3} more"] if len(labels) > 3 else quoted)
 
 
@@ -28,15 +27,15 @@ def _where(labels: Sequence[Hashable]) -> str:
     return f" in scenario{'s' * (len(labels) > 1)} {some_of(labels)}"
 
 
-def why_undefined(terms: Mapping[str, _Terms], scenarios: Scenarios) -> list[str]:
+def why_undefined(terms: Mapping[str, Terms], scenarios: Scenarios) -> list[str]:
     """Explain each metric that has no value."""
     causes: dict[str, list[str]] = {}
     for name, parts in terms.items():
-        over = _METRICS[name].over
+        over = METRICS[name].over
         if not parts:
             rank = "0" if over == "null" else "above 0"
             causes[f"there are no {over} runs (true rank {rank})"] = [name]
-        elif lost := [label for label, (_, n) in parts.items() if n == 0]:
+        elif lost := [label for label, sums in parts.items() if sums.n == 0]:
             sizes = (scenarios[label].among("all") for label in lost)
             kind = "run" if all(runs == failed for runs, failed in sizes) else f"{over} run"
             causes.setdefault(f"every {kind} failed{_where(lost)}", []).append(name)
@@ -46,18 +45,20 @@ def why_undefined(terms: Mapping[str, _Terms], scenarios: Scenarios) -> list[str
     ]
 
 
-def why_no_se(terms: Mapping[str, _Terms]) -> list[str]:
+def why_no_se(terms: Mapping[str, Terms]) -> list[str]:
     """Explain each metric that has a value but no standard error."""
     causes: dict[str, list[str]] = {}
     for name, parts in terms.items():
-        single = [label for label, (_, n) in parts.items() if n == 1]
-        if single and all(n for _, n in parts.values()):
+        single = [label for label, sums in parts.items() if sums.n == 1]
+        if single and all(sums.n for sums in parts.values()):
             causes.setdefault(_where(single), []).append(name)
-    return [
-        f"se is NaN for {_and(names)} because only one run counts{where}."
-        + (" Without it, mae and bias have no interval." if "mae" in names else "")
-        for where, names in causes.items()
-    ]
+    notes = []
+    for where, names in causes.items():
+        note = f"se is NaN for {_and(names)} because only one run counts{where}."
+        if means := [name for name in names if METRICS[name].mean]:
+            note += f" Without it, {_and(means)} {'have' if len(means) > 1 else 'has'} no interval."
+        notes.append(note)
+    return notes
 
 
 def why_incomparable(lacking: Sequence[Hashable]) -> str:

@@ -170,6 +170,10 @@ def test_blank_rows_count_in_an_index_but_take_no_label():
         score_runs([blank, good, blank, good, (1, -1)])
 
 
+def test_a_dict_may_hold_a_true_rank_that_cannot_be_hashed():
+    assert bias([{"true_rank": np.array(1), "selected_rank": 3}] * 2) == 2
+
+
 def test_any_hashable_value_is_a_label():
     labels = ["null", "NA", "None", "nan", 0, 2.5, -1, b"x", (), frozenset(), THREE, int]
     assert scenarios(labels) == labels
@@ -185,6 +189,11 @@ def test_labels_that_numpy_would_merge_stay_apart():
         assert list(compare(np.ones(2), np.ones(2), by=labels)) == big
     frame = pl.DataFrame({"true_rank": 1, "selected_rank": 1, "a": 1, "b": [*big, None]})
     assert list(compare(frame, by=["a", "b"])) == [(1, big[0]), (1, big[1]), (1, None)]
+
+
+def test_polars_labels_of_a_rarer_type():
+    frame = pl.DataFrame({"true_rank": [1, 1, 1], "selected_rank": [1, 1, 4]})
+    assert bias(frame, scenario_groups=pl.Series([(5,), (5,), (6,)], dtype=pl.Object)) == 1.5
 
 
 def test_dates_are_labels():

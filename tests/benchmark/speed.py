@@ -7,7 +7,9 @@ import statistics
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from functools import partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -36,6 +38,43 @@ def single_loop(pairs):
                 alarms += 1
     rates = [count / runs for count in (runs - over - under, absolute, over, under)]
     return [*rates, alarms / null, 1 - under / (runs - null)]
+
+
+# One loop with a list of counters per scenario. It is compiled for each way of reading a row, so
+# that the peer pays for no call.
+COUNTER_LOOP = """
+def counter_loop(rows):
+    scenarios = defaultdict(lambda: [0] * 6)
+    for row in rows:
+        true, selected, scenario = {cells}
+        counters = scenarios[scenario]
+        counters[0] += 1
+        if selected > true:
+            counters[1] += 1
+            counters[3] += selected - true
+        elif selected < true:
+            counters[2] += 1
+            counters[3] += true - selected
+        if true == 0:
+            counters[4] += 1
+            if selected:
+                counters[5] += 1
+    return mean_rates(scenarios.values())
+"""
+
+
+def counter_loop(cells):
+    namespace = {"defaultdict": defaultdict, "mean_rates": mean_rates}
+    exec(COUNTER_LOOP.format(cells=cells), namespace)
+    return namespace["counter_loop"]
+
+
+def mean_rates(scenarios):
+    rates = []
+    for runs, over, under, absolute, null, alarms in scenarios:
+        shares = [count / runs for count in (runs - over - under, absolute, over, under)]
+        rates.append([*shares, alarms / null, 1 - under / (runs - null)])
+    return list(map(statistics.fmean, zip(*rates, strict=True)))
 
 
 def indicator_dicts(pairs):
@@ -151,6 +190,26 @@ def contests():
     )
 
 
+def row_contests():
+    """Yield the same for runs that come one at a time, in 50 text scenarios."""
+    dicts = pd.DataFrame(make_columns(MILLION, 50)).to_dict("records")
+    runs = [Run(**row) for row in dicts]
+    lines = [",".join(dicts[0]), *(",".join(map(str, row.values())) for row in dicts)]
+    grouped = partial(score_runs, scenario_groups="scenario")
+    by_attribute = counter_loop("row.true_rank, row.selected_rank, row.scenario")
+    by_key = counter_loop("row['true_rank'], row['selected_rank'], row['scenario']")
+    parsing = counter_loop("int(row['true_rank']), int(row['selected_rank']), row['scenario']")
+
+    yield "a list of 10^6 Runs", "counter loop", lambda: grouped(runs), lambda: by_attribute(runs)
+    yield "a list of 10^6 dicts", "counter loop", lambda: grouped(dicts), lambda: by_key(dicts)
+    yield (
+        "csv.DictReader, 10^6 rows",
+        "counter loop",
+        lambda: grouped(csv.DictReader(lines)),
+        lambda: parsing(csv.DictReader(lines)),
+    )
+
+
 def seconds(call, repeats=1):
     start = time.perf_counter()
     for _ in range(repeats):
@@ -182,13 +241,6 @@ def stream(runs):
 def report_times():
     scorer = RankSelectionScorer(metrics=["exact_rate", "mae", "power_rate"])
     report("one single-run scorer.score", lambda: scorer.score(3, 4, {}), 10_000)
-    runs = [Run(*pair) for pair in stream(MILLION)]
-    report("10^6 Runs", lambda: score_runs(runs))
-    lines = ["true_rank,selected_rank", *(f"{t},{s}" for t, s in stream(MILLION))]
-    report("10^6 csv.DictReader rows", lambda: score_runs(csv.DictReader(lines)))
-    report("  of which csv.DictReader", lambda: sum(1 for _ in csv.DictReader(lines)))
-    runs.clear()
-    lines.clear()
     for power in (6, 7):
         report(f"10^{power} runs from a generator", lambda n=10**power: score_runs(stream(n)))
     for function in (score_runs, summarize):
@@ -213,7 +265,7 @@ def main():
     versions = (f"{module.__name__} {module.__version__}" for module in (np, pd, pl))
     print(f"Python {platform.python_version()}", *versions, platform.machine(), sep=", ")
     print(f"{'input':35}{'peer':22}{'our ms':>9}{'ratio':>8}")
-    for name, peer_name, ours, peer in contests():
+    for name, peer_name, ours, peer in chain(contests(), row_contests()):
         np.testing.assert_allclose(list(ours().values()), peer(), rtol=1e-12, err_msg=name)
         race(name, peer_name, ours, peer)
     imports = partial(import_only, "rank_scorer"), partial(import_only, "numpy")

@@ -1,0 +1,27 @@
+"""From anything that a user passes to checked outcomes. Nothing in here knows a metric.
+
+`read_runs` or `read_trial` cuts the input into chunks of columns, as a `Request` asks. `tally`
+checks them, and feeds the outcomes to whatever accumulates them.
+"""
+
+from .batches import Request, read_runs
+from .containers import is_single
+from .fields import RANK_FIELDS, OwnRanks
+from .outcomes import tally
+from .trials import freeze_groups, number_labels, read_trial
+from .values import as_selected_rank, as_true_rank, show
+
+__all__ = [
+    "RANK_FIELDS",
+    "OwnRanks",
+    "Request",
+    "as_selected_rank",
+    "as_true_rank",
+    "freeze_groups",
+    "is_single",
+    "number_labels",
+    "read_runs",
+    "read_trial",
+    "show",
+    "tally",
+]

@@ -1,0 +1,103 @@
+"""Read columns side by side, a chunk at a time."""
+
+from collections.abc import Iterator, Mapping, Sequence, Sized
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from .containers import cut, is_array, is_column
+from .values import show
+
+CHUNK_SIZE = 1 << 14
+ARRAY_CHUNK_SIZE = 1 << 18
+LABELLED_FACTOR = 4  # Labels multiply the distinct outcomes, which each chunk pays for again.
+
+
+def chunk_size(*, labelled: bool, arrays: bool = False) -> int:
+    """Return how many runs to read at a time. Small chunks stay in the processor's cache."""
+    return (ARRAY_CHUNK_SIZE if arrays else CHUNK_SIZE) * (LABELLED_FACTOR if labelled else 1)
+
+
+class Chunk(NamedTuple):
+    """Consecutive runs, as columns of equal length whose values are not yet checked."""
+
+    start: int  # The index of the first run.
+    true: Any
+    selected: Any
+    labels: dict[str, list[Any]]  # By option, a column for each part of its labels.
+
+    @classmethod
+    def of(cls, start: int, columns: Sequence[Any], parts: Mapping[str, Sized]) -> "Chunk":
+        """Deal out columns: the two ranks, then to each option as many as it has parts."""
+        true, selected, *others = columns
+        rest = iter(others)
+        labels = {option: list(islice(rest, len(parts[option]))) for option in parts}
+        return cls(start, true, selected, labels)
+
+    def columns(self) -> list[Any]:
+        """List all the columns, in that same order."""
+        return [self.true, self.selected, *chain(*self.labels.values())]
+
+
+class Column:
+    """Values that are read once, from the top. A single value repeats for every run."""
+
+    def __init__(self, values: Any, name: str, *, single: bool = False, hint: str = "") -> None:
+        if not (single or is_column(values)):
+            raise TypeError(f"{name} must be a list or another flat column, not {show(values)}")
+        self.name, self.single, self.hint = name, single, hint
+        self.sliced = type(values) is list or is_array(values)
+        self.values = values if single or self.sliced else iter(values)
+        self.taken = 0
+
+    def take_up_to(self, size: int) -> Any:
+        """Return the next values: fewer than `size` only at the end."""
+        if self.single:
+            return [self.values] * size
+        if self.sliced:
+            part = cut(self.values, self.taken, self.taken + size)
+        else:
+            part = list(islice(self.values, size))
+        self.taken += len(part)
+        return part
+
+    def take(self, size: int) -> Any:
+        """Return the values for the next `size` runs."""
+        runs = self.taken + size
+        if len(part := self.take_up_to(size)) < size:
+            raise self._unequal(f"{self.taken}, but the runs number at least {runs}")
+        return part
+
+    def finish(self) -> None:
+        """Check that no value is left once the runs have ended."""
+        runs = self.taken
+        if not self.single and len(self.take_up_to(CHUNK_SIZE)):
+            raise self._unequal(f"at least {self.taken}, but the runs number {runs}")
+
+    def _unequal(self, lengths: str) -> ValueError:
+        return ValueError(f"the length of {self.name} is {lengths}. Give one per run{self.hint}")
+
+
+LabelColumns = Mapping[str, Sequence[Column]]  # By option, as in a Chunk.
+
+
+def column_chunks(true: Column, selected: Column, labels: LabelColumns) -> Iterator[Chunk]:
+    """Pair the ranks by position. There is a run for each selected rank."""
+    columns = [true, selected, *chain(*labels.values())]
+    size = chunk_size(labelled=bool(labels), arrays=all(is_array(c.values) for c in columns))
+
+    def unlabelled() -> Iterator[Chunk]:
+        while runs := len(part := selected.take_up_to(size)):
+            yield Chunk(selected.taken - runs, true.take(runs), part, {})
+        true.finish()
+
+    return add_labels(unlabelled(), labels)
+
+
+def add_labels(chunks: Iterator[Chunk], labels: LabelColumns) -> Iterator[Chunk]:
+    """Set columns of labels beside the runs."""
+    for chunk in chunks:
+        for option, columns in labels.items():
+            chunk.labels[option] = [column.take(len(chunk.selected)) for column in columns]
+        yield chunk
+    for column in chain(*labels.values()):
+        column.finish()

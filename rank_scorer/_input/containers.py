@@ -1,0 +1,107 @@
+"""What the objects of NumPy, pandas, polars and Arrow are, told without importing them."""
+
+from collections.abc import Iterable, Mapping, Set
+from functools import lru_cache
+from numbers import Number
+from os import PathLike
+from typing import Any
+
+UNNAMED_FIELDS = ("f0", "f1")  # What NumPy calls two fields that were given no names.
+_FIELDLESS = (type(None), list, str, bytes, bytearray, Number, Set, Mapping, PathLike)
+_class_has = lru_cache(1024)(hasattr)
+
+
+def _has(value: Any, attribute: str) -> bool:
+    """Ask a value's class, because a frame shows its columns as attributes of the instance."""
+    return _class_has(value.__class__, attribute)
+
+
+def is_array(value: Any) -> bool:
+    """Whether a value is an array, a series or a frame."""
+    return _class_has(value.__class__, "__array__")
+
+
+def is_single(value: object) -> bool:
+    """Whether a value is one thing, and not a collection."""
+    if is_array(value):
+        return getattr(value, "ndim", None) == 0
+    return isinstance(value, (str, bytes)) or not isinstance(value, Iterable)
+
+
+def is_column(value: object) -> bool:
+    """Whether a value is a flat series, whose items are known by their positions."""
+    if type(value) is list:
+        return True
+    if is_single(value) or isinstance(value, (Mapping, Set, bytearray)):
+        return False
+    if is_array(value):
+        return len(shape_of(value)) <= 1 and not struct_names(value)
+    return not hasattr(value, "_fields")
+
+
+def is_pair_array(value: object) -> bool:
+    """Whether a value has the shape (n, 2)."""
+    return shape_of(value)[1:] == (2,)
+
+
+def is_time(value: object) -> bool:
+    """Spot NumPy's dates and durations, which pass for integers once converted."""
+    return is_array(value) and getattr(getattr(value, "dtype", None), "kind", None) in ("m", "M")
+
+
+def may_have_attributes(value: object) -> bool:
+    """Whether a value's attributes could be fields, as those of a number or an array cannot."""
+    return not (isinstance(value, _FIELDLESS) or is_array(value)) and unbox(value) is value
+
+
+def shape_of(value: object) -> tuple[int, ...]:
+    """Return the shape of an array or a sparse matrix, and () for anything else."""
+    shape = getattr(value, "shape", ())
+    return shape if isinstance(shape, tuple) else ()
+
+
+def struct_names(value: Any) -> tuple[str, ...]:
+    """Return the fields of a structured array."""
+    dtype = getattr(value, "dtype", None) if is_array(value) else None
+    return getattr(dtype, "names", None) or ()
+
+
+def keys_of(source: Any) -> list[Any]:
+    """List the names that `source[name]` takes."""
+    if type(source) is dict:
+        return list(source)
+    if _has(source, "__getitem__") and _has(source, "__len__") and not isinstance(source, tuple):
+        if _has(source, "to_pylist") and _has(source, "schema"):  # Arrow's `columns` are the data.
+            return list(source.schema.names)
+        for attribute in ("column_names", "columns"):
+            if _has(source, attribute):
+                return list(getattr(source, attribute))
+        if _has(source, "keys"):
+            first = next(iter(source.keys()), None)
+            # A pandas Series is a record only if its index is text.
+            return [] if is_array(source) and not isinstance(first, str) else list(source.keys())
+    return list(struct_names(source))
+
+
+def unbox(value: Any) -> Any:
+    """Turn a library's scalar into its Python value, which is None for a masked or null entry."""
+    if type(value).__name__ == "NAType":
+        return None
+    if _has(value, "as_py"):
+        return value.as_py()
+    if _has(value, "tolist") and getattr(value, "ndim", None) == 0 and not is_time(value):
+        return value.tolist()
+    return value
+
+
+def as_list(column: Any) -> Any:
+    """Return a column's items as Python values, with None for masked and null entries."""
+    for method in ("to_pylist", "to_list", "tolist"):
+        if _has(column, method) and not is_time(column):
+            return getattr(column, method)()
+    return column
+
+
+def cut(column: Any, start: int, stop: int) -> Any:
+    """Slice a list or an array by position, whatever its index."""
+    return getattr(column, "iloc", column)[start:stop]

@@ -1,0 +1,103 @@
+"""Find a field of a table or record by its name."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from .containers import UNNAMED_FIELDS, is_column, keys_of, may_have_attributes, struct_names
+from .values import clean_label, show
+
+RANK_FIELDS = ("true_rank", "selected_rank")
+# A BOM, also as Windows' default encoding shows it. Behind one, `csv` leaves the quotes on.
+_BOM = re.compile('^(?:\ufeff|\xef\xbb\xbf)"?(.*?)"?$')
+
+
+class OwnRanks:
+    """Marks `Run`, whose two ranks are found without the `fields` option."""
+
+    __slots__ = ()
+
+
+class Fields:
+    """The named parts of a mapping, table or object. Other values have none."""
+
+    def __init__(self, source: Any, rank_names: Sequence[str]) -> None:
+        self.source = source
+        self.keys = keys_of(source)
+        self.by_attribute = not self.keys and may_have_attributes(source)
+        self.has_names = bool(self.keys) or self.by_attribute or isinstance(source, Mapping)
+        if isinstance(source, OwnRanks):
+            rank_names = RANK_FIELDS
+        elif struct_names(source) == UNNAMED_FIELDS and UNNAMED_FIELDS[0] not in rank_names:
+            rank_names = UNNAMED_FIELDS
+        self.true_name, self.selected_name = rank_names
+
+    def is_positional(self) -> bool:
+        """Whether the source is read by position, having no names to be read by."""
+        return is_column(self.source) and self.find(self.true_name) is None
+
+    def names(self) -> list[Any]:
+        """List the fields."""
+        if self.by_attribute:
+            return [name for name in dir(self.source) if name[0] != "_" and self._is_data(name)]
+        return [key for key in self.keys if key is not None]
+
+    def _is_data(self, name: str) -> bool:
+        return not callable(getattr(type(self.source), name, None))
+
+    def find(self, name: str) -> str | None:
+        """Return the source's own spelling of a name, or None if it lacks the field."""
+        if self.by_attribute and hasattr(self.source, name) and self._is_data(name):
+            return name
+        return match(name, self.names())
+
+    def get(self, key: str) -> Any:
+        """Return a field's value, given the source's own spelling."""
+        return getattr(self.source, key) if self.by_attribute else self.source[key]
+
+    def spell(self, name: str, option: str) -> str:
+        """Return the source's own spelling of a field that must be there."""
+        if (key := self.find(name)) is None:
+            raise ValueError(no_field([self], name, option))
+        return key
+
+    def rank_keys(self) -> list[str]:
+        """Spell the two rank fields."""
+        names = self.true_name, self.selected_name
+        true, selected = (self.spell(name, "fields") for name in names)
+        if true == selected:
+            raise ValueError(f"fields={names} both match {true!r}. Name two different ones")
+        return [true, selected]
+
+
+def match(name: str, names: Iterable[object]) -> str | None:
+    """Pick the name that is spelled exactly as wanted or, failing that, nearly so."""
+    texts = [other for other in names if isinstance(other, str)]
+    if name in texts:
+        found = [name] * texts.count(name)
+    else:
+        found = [text for text in texts if _fold(text) == _fold(name)]
+    if len(found) > 1:
+        raise ValueError(f"the fields {found} all match {name!r}. Rename or remove all but one")
+    return found[0] if found else None
+
+
+def _fold(name: str) -> object:
+    return clean_label(_BOM.sub(r"\1", name).casefold())
+
+
+def holder(sources: Sequence[Fields], name: str) -> Fields | None:
+    """Return the first source that has a field."""
+    return next((source for source in sources if source.find(name) is not None), None)
+
+
+def no_field(sources: Sequence[Fields], name: str, option: str) -> str:
+    """Say that a field is absent, which fields are there, and what to do."""
+    if not sources:
+        return f"no field {name!r} in pairs or bare columns. Give {option} one label per run"
+    found = [other for source in sources for other in source.names()]
+    cure = f"Name the right one with {option}="
+    if len(found) == 1 and (delimiter := re.search("[;\t,]", str(found[0]))):
+        cure = f"Read the file with delimiter={delimiter[0]!r}"
+    listed = ", ".join(map(show, found[:50])) + (", ..." if len(found) > 50 else "")
+    return f"no field {name!r} among [{listed}]. {cure}"

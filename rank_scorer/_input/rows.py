@@ -1,0 +1,139 @@
+"""Turn runs that come one at a time into columns, a chunk at a time."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from numbers import Number
+from operator import attrgetter, itemgetter
+from typing import Any
+
+from .columns import Chunk, chunk_size
+from .fields import Fields, no_field
+from .values import clean_label, located, show
+
+_Getter = Callable[[Any], Sequence[Any]]
+
+
+def is_pair(row: Fields) -> bool:
+    """Whether a row is read by position."""
+    return not row.keys and row.is_positional()
+
+
+class RowReader:
+    """Reads each row's two ranks, then the fields that each option in `labels` names."""
+
+    def __init__(self, rank_names: Sequence[str], labels: Mapping[str, Sequence[str]]) -> None:
+        self.wanted = [*rank_names, *chain(*labels.values())]
+        self._rank_names = rank_names
+        self._labels = labels
+        # What careful reading has learnt, so that the rows which follow can skip it:
+        self._getters: dict[object, _Getter] = {}  # How to read each layout of row.
+        self._plain_classes: set[type] = set()  # These spell their attributes as wanted.
+        self._filled: set[object] = set()  # These true ranks show that a dict is not blank.
+
+    def chunks(self, rows: Iterator[Any]) -> Iterator[Chunk]:
+        """Yield the columns of the rows. A blank row ends a chunk, so that indexes stay true."""
+        size, width = chunk_size(labelled=bool(self._labels)), len(self.wanted)
+        start = 0
+        while True:
+            cells, at_blank = self._read_to_blank(islice(rows, size), start)
+            if cells:
+                columns = [cells[offset::width] for offset in range(width)]
+                yield Chunk.of(start, columns, self._labels)
+            elif not at_blank:
+                return
+            start += len(cells) // width + at_blank
+            self._getters.clear()
+            self._filled.clear()
+
+    def _read_to_blank(self, rows: Iterator[Any], start: int) -> tuple[list[Any], bool]:
+        """Return the cells of the rows, end to end, and whether a blank row stopped them."""
+        pair_classes = () if self._labels else (tuple, list)
+        plain_classes, filled = self._plain_classes, self._filled
+        by_key, by_attribute = itemgetter(*self.wanted), attrgetter(*self.wanted)
+        # Cells are copied as each row arrives, since a generator may refill one dict or list.
+        cells: list[Any] = []
+        for row in rows:
+            kind = type(row)
+            try:
+                if kind in pair_classes:
+                    true, selected = row
+                    cells.append(true)
+                    cells.append(selected)
+                    continue
+                if kind in plain_classes:
+                    cells += by_attribute(row)
+                    continue
+                if kind is dict and (own := by_key(row))[0] in filled and None not in row:
+                    cells += own
+                    continue
+            except (AttributeError, KeyError, TypeError, ValueError):
+                pass  # An odd row, which is read with care.
+            try:
+                own = self._read_mapping(row) if isinstance(row, Mapping) else self._read(row)
+            except (TypeError, ValueError) as error:
+                raise located(f"run {start + len(cells) // len(self.wanted)}", error) from None
+            if not own:
+                return cells, True
+            cells += own
+        return cells, False
+
+    def _read_mapping(self, row: Mapping[Any, Any]) -> Sequence[Any]:
+        """Return a mapping's cells, or none if it is blank."""
+        if row and not _any_filled(row.values()):
+            return ()
+        if (layout := tuple(row)) not in self._getters:
+            self._getters[layout] = self._getter(Fields(row, self._rank_names))
+        if None in row and _any_filled([row[None]]):
+            raise ValueError(
+                f"the cells {show(row[None])} lie beyond the header, so others may have shifted. "
+                "Quote any cell that holds the delimiter, or name every column"
+            )
+        cells = self._getters[layout](row)
+        if isinstance(cells[0], (str, Number)) and _any_filled(cells[:1]):
+            self._filled.add(cells[0])
+        return cells
+
+    def _read(self, row: Any) -> Sequence[Any]:
+        try:
+            return self._getters[type(row)](row)
+        except (AttributeError, LookupError, ValueError):
+            fields = Fields(row, self._rank_names)  # A new class, or unlike the last object.
+        if is_pair(fields):
+            return self._read_pair(row)
+        self._getters[type(row)] = self._getter(fields)
+        return self._getters[type(row)](row)
+
+    def _read_pair(self, row: Any) -> Sequence[Any]:
+        if len(pair := tuple(islice(row, 3))) != 2:
+            raise ValueError(_not_a_pair(row))
+        for option, names in self._labels.items():
+            raise ValueError(no_field([], names[0], option))
+        return pair
+
+    def _getter(self, row: Fields) -> _Getter:
+        if not row.has_names:
+            raise TypeError(_not_a_pair(row.source))
+        keys = row.rank_keys()
+        for option, names in self._labels.items():
+            keys += [row.spell(name, option) for name in names]
+        if not row.by_attribute:
+            return itemgetter(*keys)
+        # attrgetter would take a name with a dot for a path.
+        if keys == self.wanted and "." not in "".join(keys):
+            self._plain_classes.add(type(row.source))
+        return lambda source: [getattr(source, key) for key in keys]
+
+
+def _any_filled(cells: Iterable[object]) -> bool:
+    for cell in cells:
+        # csv.DictReader puts the cells that lie beyond the header in a list, under None.
+        if _any_filled(cell) if type(cell) is list else clean_label(cell) is not None:
+            return True
+    return False
+
+
+def _not_a_pair(row: object) -> str:
+    return (
+        f"{show(row)} is not a (true, selected) pair, a Run or a record. "
+        "Pass columns of ranks as two arguments, and labels as scenario_groups"
+    )

@@ -1,0 +1,74 @@
+"""Read what the scorer is given: its labels once, then the two sides of each trial."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+from .batches import Batch, Request, could_be_names, read_columns, read_runs
+from .containers import as_list, is_column, is_pair_array, is_single, shape_of
+from .fields import Fields, no_field
+from .values import as_label, collect, show
+
+_MATRIX_CURE = "If they are data, the selector belongs in the simulator's generate()"
+
+
+def freeze_groups(groups: Any) -> str | tuple[Hashable, ...] | None:
+    """Check and copy per-run labels, since every trial reads them again."""
+    if groups is None or isinstance(groups, str):
+        return groups
+    if not is_column(groups):
+        raise TypeError(f"scenario_groups must be field names or labels, not {show(groups)}")
+    values = tuple(as_list(groups))
+    labels = _as_labels(values)
+    return values if could_be_names(values) else tuple(labels)
+
+
+def number_labels(groups: object) -> object:
+    """Number frozen per-run labels by first appearance, and leave what could be names."""
+    if not isinstance(groups, tuple) or could_be_names(groups):
+        return groups
+    numbers: dict[Hashable, int] = {}
+    return tuple(numbers.setdefault(label, len(numbers)) for label in _as_labels(groups))
+
+
+def _as_labels(values: Iterable[object]) -> list[Hashable]:
+    return collect(as_label("scenario_groups", value) for value in values)
+
+
+def read_trial(truth: Any, observations: Any, request: Request) -> Batch:
+    """Read a batch on one side, or true ranks on one side and selected ranks on the other."""
+    left, right = Fields(truth, request.fields), Fields(observations, request.fields)
+    if _is_matrix(right, pairs_allowed=truth is None):
+        raise TypeError(f"observations are a matrix, not selected ranks. {_MATRIX_CURE}")
+    if truth is None:
+        return read_runs(observations, None, request)
+    if observations is None and not _has_only_one_true_rank(left):
+        return read_runs(truth, None, request)
+
+    sources = []
+    if (key := left.find(left.true_name)) is not None:
+        truth = left.get(key)
+        sources.append(left)
+    elif left.has_names and not is_column(truth):
+        raise ValueError(f"truth has {no_field([left], left.true_name, 'fields')}")
+    if (key := right.find(right.selected_name)) is not None:
+        observations = right.get(key)
+        sources.append(right)
+    elif right.has_names and not is_column(observations):
+        lack = no_field([right], right.selected_name, "fields")
+        raise ValueError(f"observations have {lack}. {_MATRIX_CURE}")
+    return read_columns(truth, observations, sources, request)
+
+
+def _has_only_one_true_rank(truth: Fields) -> bool:
+    """Whether truth is a record beside which None is a failed run, and not a batch."""
+    true, selected = truth.find(truth.true_name), truth.find(truth.selected_name)
+    return true is not None and selected is None and is_single(truth.get(true))
+
+
+def _is_matrix(observed: Fields, *, pairs_allowed: bool) -> bool:
+    value = observed.source
+    if type(value) in (list, tuple):
+        return not pairs_allowed and any(map(is_column, value[:1]))
+    if observed.keys or len(shape_of(value)) < 2 or observed.find(observed.selected_name):
+        return False
+    return not (pairs_allowed and is_pair_array(value))

@@ -1,0 +1,110 @@
+"""What counts as a rank or a label, and how an error points at one."""
+
+import re
+import unicodedata
+from collections.abc import Hashable, Iterable
+from decimal import Decimal
+from numbers import Real
+from typing import Any, TypeVar
+
+from .containers import is_time, shape_of, unbox
+
+_T = TypeVar("_T")
+_MAX_RANK = 1_000_000_000
+_NO_RANK = frozenset({"", "na", "n/a", "nan", "null", "none"})
+# Stricter than float(), which also reads "1_0" and "inf".
+_NUMERAL = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,4})?", re.ASCII)
+
+
+def as_true_rank(value: object) -> int:
+    """Return a rank as an int."""
+    if (rank := _as_rank(value, "true")) is None:
+        raise ValueError(f"true rank {show(value)} is missing. Fill it in or remove the run")
+    return rank
+
+
+def as_selected_rank(value: object) -> int | None:
+    """Return a rank as an int, or None for no rank."""
+    return _as_rank(value, "selected")
+
+
+def _as_rank(value: object, role: str) -> int | None:
+    if type(value) is int and 0 <= value <= _MAX_RANK:
+        return value
+    number = unbox(value)
+    if isinstance(number, str):
+        if number.strip().lower() in _NO_RANK:
+            return None
+        if (number := read_numeral(number)) is None:
+            raise ValueError(_not_a_rank(value, role))
+    elif _is_missing(number):
+        return None
+    elif isinstance(number, bool) or is_time(number) or not isinstance(number, (Real, Decimal)):
+        raise TypeError(_not_a_rank(value, role))
+    if number < 0 or number > _MAX_RANK or number != int(number):
+        raise ValueError(_not_a_rank(value, role))
+    return int(number)
+
+
+def _not_a_rank(value: object, role: str) -> str:
+    rule = f"Give a whole number from 0 to {_MAX_RANK:,}"
+    cure = ", or None if the run failed" if role == "selected" else ""
+    return f"{role} rank {show(value)} is not a rank. {rule}{cure}"
+
+
+def read_numeral(text: str) -> Decimal | None:
+    """Return the number that a text spells. A float would round "3.0000000000000001" to 3."""
+    return Decimal(text.strip()) if _NUMERAL.fullmatch(text.strip()) else None
+
+
+def as_label(option: str, value: object) -> Hashable:
+    """Check a label, and return it in the one form that all its spellings share."""
+    label = clean_label(value)
+    if label is None:
+        raise ValueError(f"{option} label {show(value)} is missing. Give every run a label")
+    try:
+        hash(label)
+    except TypeError:
+        raise TypeError(
+            f"{option} label {show(value)} is not hashable. Use text, a number or a tuple of them"
+        ) from None
+    return label
+
+
+def clean_label(value: object) -> Hashable:
+    """Trim and normalise text, and turn whatever is blank or missing into None."""
+    if type(value) is not str:
+        value = unbox(value)
+    if isinstance(value, str):
+        return unicodedata.normalize("NFC", value.strip()) or None
+    if isinstance(value, tuple):
+        return tuple(map(clean_label, value))
+    return None if _is_missing(value) else value
+
+
+def _is_missing(value: Any) -> bool:
+    # NaN and NaT differ from themselves.
+    return value is None or (not shape_of(value) and bool(value != value))
+
+
+def collect(checked: Iterable[_T], start: int = 0) -> list[_T]:
+    """List runs that are checked as they are drawn, and name the one that fails."""
+    runs: list[_T] = []
+    try:
+        for run in checked:
+            runs.append(run)  # noqa: PERF402
+    except (TypeError, ValueError) as error:
+        raise located(f"run {start + len(runs)}", error) from None
+    return runs
+
+
+def located(place: str, error: Exception) -> Exception:
+    """Return an error of the same kind that says where it is."""
+    kind = TypeError if isinstance(error, TypeError) else ValueError
+    return kind(f"{place}: {error}")
+
+
+def show(value: object) -> str:
+    """Quote a value in a message, on one line of bounded length."""
+    text = re.sub(r"\n\s*", " ", repr(value))
+    return text if len(text) <= 80 else f"{text[:77]}..."
