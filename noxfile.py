@@ -22,11 +22,18 @@ nox.options.error_on_missing_interpreters = True
 PROJECT = nox.project.load_toml(Path(__file__).parent / "pyproject.toml")
 PYTHONS = nox.project.python_versions(PROJECT)
 THIS_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
-INPUT_TESTS = ["accepted_input", "fast_paths", "input_forms", "refused_input", "scorer"]
+INPUT_TESTS = [
+    "accepted_input",
+    "doubtful_input",
+    "fast_paths",
+    "input_forms",
+    "refused_input",
+    "scorer",
+]
 
 
-def install(session, group):
-    session.install("--no-compile", ".", *nox.project.dependency_groups(PROJECT, group))
+def install(session, *groups):
+    session.install("--no-compile", ".", *nox.project.dependency_groups(PROJECT, *groups))
 
 
 @nox.session
@@ -49,7 +56,7 @@ def types(session):
 @nox.session
 def tests(session):
     """Test the installed package, and require every branch to be covered."""
-    install(session, "tests")
+    install(session, "tests", "foreign")
     session.run("pytest", *(session.posargs or ["--cov"]))
 
 
@@ -57,7 +64,7 @@ def tests(session):
 def matrix(session):
     """Run the quick tests on the other supported Pythons."""
     install(session, "tests")
-    session.run("pytest", "-m", "not slow")
+    session.run("pytest", "-m", "not slow", "--ignore=tests/test_foreign_containers.py")
 
 
 @nox.session(python=PYTHONS[0], default=False)

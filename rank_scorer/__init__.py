@@ -22,6 +22,7 @@
 # OUT OF OR IN CONNECTION WITH THE SOFTWARE OR THE USE OR OTHER DEALINGS IN THE
 # SOFTWARE.
 
+from ._input import AmbiguousInputWarning
 from .metrics import (
     bias,
     exact_rate,
@@ -40,6 +41,7 @@ from .summary import Estimate, Summary, SummaryTable, compare, summarize
 __version__ = "0.1.0"
 
 __all__ = [
+    "AmbiguousInputWarning",
     "Estimate",
     "RankSelectionScorer",
     "Run",

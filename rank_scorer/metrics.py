@@ -41,6 +41,9 @@ def score_runs(
             empty. Runs are counted from 0 in messages.
         TypeError: An input is of the wrong kind.
 
+    Warns:
+        AmbiguousInputWarning: The input has two plausible readings.
+
     Examples:
         >>> runs = [(2, 2), (2, 3), (1, 1), (1, 1), (1, 1)]
         >>> score_runs(runs, metrics=["exact_rate", "type_i_rate"])

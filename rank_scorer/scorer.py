@@ -25,11 +25,15 @@ class _Options:
     fields: Sequence[str] = RANK_FIELDS
     metrics: Iterable[str] | None = None
     on_undefined: OnUndefined = "warn"
+    _label_keys = ()  # The index of scenario_groups, if that was a pandas series. Not an option.
 
     def __post_init__(self) -> None:
         check_options(self.on_failure, self.fields)
         check_choice("on_undefined", self.on_undefined, get_args(OnUndefined))
-        object.__setattr__(self, "scenario_groups", freeze_groups(self.scenario_groups))
+        groups, keys = freeze_groups(self.scenario_groups)
+        object.__setattr__(self, "scenario_groups", groups)
+        if keys:
+            object.__setattr__(self, "_label_keys", keys)
         object.__setattr__(self, "fields", tuple(self.fields))
         if self.metrics is not None:
             object.__setattr__(self, "metrics", metric_names(self.metrics, self.on_failure))
@@ -77,9 +81,12 @@ RankSelectionScorer.__doc__ = """Scores trade-study trials. It is immutable and 
 and the selected ranks, each a rank, a column, or a record or table with its field; or a batch of
 runs on one side and None on the other. `maximize` and `minimize` name the metrics by direction.
 
+The options are arguments. A subclass that sets one as a class attribute changes nothing.
+
 Args:
     scenario_groups: As in `score_runs`. Fields are looked for in truth, then in observations, and
-        a single label there covers all runs.
+        a single label there covers all runs. A plain tuple beside several runs is a column, so
+        use a named tuple for one label of several parts.
     on_failure: As in `score_runs`: "raise", "drop" or "penalize".
     fields: The names of the true and the selected rank in records and tables.
     metrics: The metrics wanted, in order. By default those of `score_runs`.
@@ -97,6 +104,7 @@ def _score(options: _Options, truth: object, observations: object) -> dict[str, 
         on_failure=options.on_failure,
         scenario_groups=options.scenario_groups,
     )
+    request.doubts.indexes["scenario_groups"] = options._label_keys
     scenarios = tally(read_trial(truth, observations, request), Counts)[None]
     names = metric_names(options.metrics, options.on_failure)
     terms = {name: terms_of(name, scenarios, options.on_failure) for name in names}

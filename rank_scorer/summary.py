@@ -124,7 +124,7 @@ class SummaryTable(_Results[Any, Summary]):
         ]
 
     def __repr__(self) -> str:
-        return f"<SummaryTable by {self._title}: {some_of(list(self)) if self else 'empty'}>"
+        return f"<SummaryTable by {self._title}: {some_of(self, len(self)) if self else 'empty'}>"
 
     def __str__(self) -> str:
         columns = [
@@ -144,7 +144,7 @@ class SummaryTable(_Results[Any, Summary]):
             for note in summary.notes:
                 shared.setdefault(note, []).append(label)
         return [
-            note if len(labels) == len(self) else f"For {some_of(labels)}: {note}"
+            note if len(labels) == len(self) else f"For {some_of(labels, len(labels))}: {note}"
             for note, labels in shared.items()
         ]
 
@@ -204,7 +204,7 @@ def compare(
     methods = tally(read_runs(runs, selected, request), Counts)
     everywhere = dict.fromkeys(label for scenarios in methods.values() for label in scenarios)
     summaries = {
-        method: _summary(scenarios, on_failure, z, [s for s in everywhere if s not in scenarios])
+        method: _summary(scenarios, on_failure, z, why_incomparable(scenarios, everywhere))
         for method, scenarios in methods.items()
     }
     return SummaryTable(summaries, "method", metric_names(None, on_failure))
@@ -217,13 +217,11 @@ def _estimate(name: str, terms: Terms, z: float) -> Estimate:
 
 
 def _summary(
-    scenarios: Scenarios, on_failure: str, z: float, lacking: Sequence[Hashable] = ()
+    scenarios: Scenarios, on_failure: str, z: float, more_notes: Sequence[str] = ()
 ) -> Summary:
     terms = {name: terms_of(name, scenarios, on_failure) for name in METRICS}
     estimates = {name: _estimate(name, terms[name], z) for name in terms}
-    notes = [*why_undefined(terms, scenarios), *why_no_se(terms)]
-    if lacking:
-        notes.append(why_incomparable(lacking))
+    notes = [*why_undefined(terms, scenarios), *why_no_se(terms), *more_notes]
     each = {
         label: _summary({None: counts}, on_failure, z)
         for label, counts in scenarios.items()

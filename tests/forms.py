@@ -13,7 +13,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 
-from rank_scorer import Run
+from rank_scorer import RankSelectionScorer, Run, compare, score_runs
 
 # Selected comes first, so that reading by position would show.
 NAMES = ["selected_rank", "scenario", "true_rank"]
@@ -157,6 +157,20 @@ BARE = {
     "Arrow arrays": lambda *c: tuple(map(pa.array, c)),
 }
 FORMS = [*LABELLED, *BARE]
+
+
+# Each place where a container can be passed, beside three runs.
+PLACES = {
+    "runs": score_runs,
+    "true": lambda value: score_runs(value, [1, 1, 1]),
+    "selected": lambda value: score_runs(1, value),
+    "by": lambda value: compare(1, [1, 1, 1], by=value),
+    "truth": lambda value: RankSelectionScorer().score(value, [1, 1, 1]),
+    "lone truth": RankSelectionScorer().score,
+    "observations": lambda value: RankSelectionScorer().score(1, value),
+    "lone observations": lambda value: RankSelectionScorer().score(None, value),
+    "the scorer's labels": lambda value: RankSelectionScorer(scenario_groups=value),
+}
 
 
 def arguments(form, runs):

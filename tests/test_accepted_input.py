@@ -74,12 +74,35 @@ def test_runs_need_no_fields_option_and_other_records_follow_it(k):
     assert bias(runs, fields=[k, "k.hat"]) == 2
 
 
-def test_an_array_from_an_unknown_library():
-    class Column(UserList):
-        def __array__(self):
-            return np.array(self.data)
+class Listed(UserList, np.lib.mixins.NDArrayOperatorsMixin):
+    """An array of an unknown library, which must be neither sliced nor converted."""
 
-    assert bias(Column([1, 1]), Column([2, 4])) == 2
+    __array__ = __getitem__ = None
+
+    def __iter__(self):
+        return iter(self.data)
+
+
+class Convertible:
+    """One that offers nothing but conversion."""
+
+    def __init__(self, values):
+        self.values = values
+
+    def __array__(self):
+        return np.array(self.values)
+
+
+@pytest.mark.parametrize("make", [Listed, Convertible])
+def test_an_array_from_an_unknown_library(make):
+    columns = make([1, 1, 1]), make([2, None, 4])
+    assert bias(*columns, scenario_groups=make(["a", "a", "b"]), on_failure="drop") == 2
+
+
+def test_pairs_in_an_array_from_an_unknown_library():
+    pairs = Listed([(1, 2), (1, 4)])
+    pairs.shape = (2, 2)
+    assert bias(pairs) == 2
 
 
 def test_f0_and_f1_can_be_named_in_either_order():
@@ -94,6 +117,42 @@ def test_rows_may_spell_their_fields_differently():
 
 def test_an_exact_name_beats_a_near_one():
     assert bias({"TRUE_RANK": [9], "true_rank": [1], "selected_rank": [2], 7: [0]}) == 1
+
+
+@pytest.mark.parametrize("make", [dict, SimpleNamespace, lambda **cells: pd.Series(cells)])
+def test_an_earlier_rows_spelling_does_not_beat_an_exact_name(make):
+    runs = [make(K=1, j=2), make(K=9, k=1, j=4), make(K=1, j=3)]
+    assert bias(runs, fields=("k", "j")) == 2
+
+
+def test_an_exact_name_in_a_slot_that_earlier_rows_left_empty():
+    class Fit:
+        __slots__ = ("K", "j", "late")
+        k = property(lambda self: self.late)
+
+        def __dir__(self):
+            return ["K", "j"]
+
+    early, late = Fit(), Fit()
+    early.K, early.j, late.K, late.late, late.j = 1, 2, 9, 1, 4
+    assert bias([early, late], fields=("k", "j")) == 2
+
+
+def test_a_run_is_read_by_fields_if_it_has_both():
+    @dataclasses.dataclass(frozen=True)
+    class Both(Run):
+        kaiser: int = 0
+
+    run, fields = Both(3, 4, kaiser=7), ("true_rank", "Kaiser")
+    assert bias([run], fields=fields) == bias(run, fields=fields) == 4
+    assert bias([Run(3, 4), run, Run(3, 4)], fields=fields) == 2
+    assert bias([run], fields=("k", "kaiser")) == 1
+    assert bias([Run(3, 4)], fields=("selected_rank", "true_rank")) == -1
+
+
+def test_a_record_with_the_methods_of_a_query_is_still_a_record():
+    fit = type("Fit", (), {"true_rank": 1, "selected_rank": [2, 4], "to_table": print})()
+    assert bias(fit, scenario_groups=["a", "b"]) == 2
 
 
 def test_a_field_may_share_its_name_with_a_method():
@@ -132,9 +191,25 @@ def test_a_mapping_whose_keys_are_also_attributes():
     assert bias(Bunch(true_rank=1, selected_rank=[3, 4], columns=5)) == 2.5
 
 
-def test_cells_of_other_fields_may_be_anything():
-    row = {"data": np.eye(2), "frame": pd.DataFrame({"a": [1]}), "true_rank": 1, "selected_rank": 3}
-    assert bias([row]) == bias([dict(list(row.items())[1:])]) == 2
+class Touchy:
+    def __ne__(self, other):
+        raise RuntimeError
+
+    def __getattr__(self, name):
+        raise RuntimeError
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        *(Touchy, pl.LazyFrame, pd.DataFrame, lambda: pl.col("a"), lambda: np.eye(2)),
+        *(lambda: (Touchy(),), lambda: np.ones(2, "M8[s]"), lambda: pa.array([1])),
+    ],
+)
+def test_cells_of_other_fields_may_be_anything(make):
+    assert bias([{"other": make(), "true_rank": 1, "selected_rank": 3}]) == 2
+    with pytest.raises(ValueError, match=r"^run 0: true rank None is missing"):
+        bias([{"other": make(), "true_rank": None, "selected_rank": None}])
 
 
 CLEAN = "true_rank,selected_rank,scenario\n0,1,café\n0,0,café\n2,,null\n2,3,null\n"
@@ -180,7 +255,7 @@ def test_any_hashable_value_is_a_label():
 
 
 def test_equal_labels_are_one_scenario():
-    assert scenarios([" é", "e\u0301 ", np.str_("é"), 1, 1.0, np.int8(1), "1"]) == ["é", 1, "1"]
+    assert scenarios([" é", "e\u0301 ", np.str_("é"), 1, 1.0, np.int8(1)]) == ["é", 1]
 
 
 def test_labels_that_numpy_would_merge_stay_apart():
@@ -222,7 +297,7 @@ def test_a_missing_part_of_a_tuple_reads_as_none():
         (["n", "p"], [(1, 3), (2, 3)]),
         (("P", "N"), [(3, 1), (3, 2)]),
         (["n"], [1, 2]),
-        (["n", "q"], ["n", "q"]),
+        (["r", "q"], ["r", "q"]),
         (["n", "n"], ["n"]),
         (np.array(["n", "p"]), ["n", "p"]),
     ],

@@ -79,7 +79,7 @@ print(Scorer(scenario_groups=[object(), frozenset("abc"), "a", "a"], on_undefine
 
 def test_public_names():
     functions = {"score_runs", "summarize", "compare", *METRICS}
-    classes = {"Run", "RankSelectionScorer", "UndefinedMetricWarning"}
+    classes = {"Run", "RankSelectionScorer", "UndefinedMetricWarning", "AmbiguousInputWarning"}
     classes |= {"Estimate", "Summary", "SummaryTable"}
     assert set(rank_scorer.__all__) == {*functions, *classes, "__version__"}
     found = {name for name in vars(rank_scorer) if not name.startswith("_")}

@@ -31,6 +31,15 @@ def test_vendored_under_another_name_with_no_site_packages(tmp_path):
     assert run_python("-S", "-E", "-Werror", "-c", code, cwd=tmp_path) == USED
 
 
+def test_a_vendored_copy_warns_at_its_hosts_line(tmp_path):
+    shutil.copytree(Path(rank_scorer.__file__).parent, tmp_path / "host" / "rs", ignore=NO_CACHES)
+    (tmp_path / "host" / "rs_user.py").write_text("from . import rs\nrs.mae(([0, 3], [0, 3]))")
+    code = """import warnings
+warnings.showwarning = lambda message, kind, path, line, *_: print(path[-10:], line)
+import host.rs_user"""
+    assert run_python("-S", "-E", "-c", code, cwd=tmp_path) == "rs_user.py 2"
+
+
 def test_the_licence_travels_inside_the_package():
     source = Path(rank_scorer.__file__).read_text(encoding="utf-8")
     comments = "\n".join(line[2:] for line in source.splitlines() if line.startswith("#"))

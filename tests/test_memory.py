@@ -39,6 +39,7 @@ print(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0
     ids=["columns", "rows with ever new keys"],
 )
 def test_a_stream_takes_less_than_a_pointer_per_run(stream, small_chunks):
+    stream(10)  # The first call fills the interpreter's caches of classes.
     assert peak_bytes(lambda: stream(30_000)) < 8 * 30_000
 
 

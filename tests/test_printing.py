@@ -1,12 +1,19 @@
 """Printed tables, as a terminal and a Markdown parser see them."""
 
+import html
+import re
+from random import Random
+
 import numpy as np
 import pytest
+from cmarkgfm import Options, github_flavored_markdown_to_html
 from markdown_it import MarkdownIt
 
 from rank_scorer import compare, summarize
 
-MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+MARKDOWN = MarkdownIt("gfm-like")
+UNSAFE = Options.CMARK_OPT_UNSAFE
+TABLE_TAGS = ("table", "thead", "tbody", "tr", "th", "td")
 SUMMARY = """\
 | metric       | value |    se |    low |  high |  n |
 |:-------------|------:|------:|-------:|------:|---:|
@@ -79,31 +86,51 @@ def test_notes_stay_short_for_many_scenarios():
         assert len(str(printed).split("\n\n")[1]) < 700
 
 
-@pytest.mark.parametrize("label", ["n<p", "n > p", "p<=5", "a_b", "R&D", "snr=0.5 (weak)", "é"])
+@pytest.mark.parametrize(
+    "label", ["n<p", "n > p", "p<=5", "a_b", "R&D", "snr=0.5 (weak)", "é", "fa.parallel"]
+)
 def test_an_ordinary_label_prints_as_it_is(label):
     assert first_cells(labelled(label))[0].rstrip() == label
 
 
-@pytest.mark.parametrize(
-    "label",
-    [
-        *("a|b", "a\\|b", "a\\", "*a*", "_a_", "__init__", "`a`", "~~a~~", "$a$", "n<p"),
-        *("[a](b)", "![a](b)", "&amp;", "&#60;", "<b>a</b>", "a<b>", "<img src=x onerror=y>"),
-        *("<!-- a -->", "<?a?>", "<a:b>", "<a@b.c>", "x<IMG\nsrc=y>", "<script", "a<b c='>'"),
-    ],
-)
+AWKWARD = [
+    *("a|b", "a\\|b", "a\\", "*a*", "_a_", "__init__", "`a`", "~~a~~", "$a$", "n<p", "``*``"),
+    *("[a](b)", "![a](b)", "&amp;", "&#60;", "<b>a</b>", "a<b>", "<img src=x onerror=y>", "[^1]"),
+    *("<!-- a -->", "<?a?>", "<a:b>", "<a@b.c>", "x<IMG\nsrc=y>", "<script", "a<b c='>'"),
+    *("x<b title=\n>y", "https://a.example", "WWW.example.com", "a@b.example", "example.com"),
+]
+
+
+def assert_stays_text(label):
+    printed = str(compare([0, 1, 1], [1, 1, 1], by=[label, "x>", "x>"]))
+    for markup in (MARKDOWN.render(printed), github_flavored_markdown_to_html(printed, UNSAFE)):
+        page = re.sub("</?code>", "", markup)
+        assert set(re.findall(r"</?([^\s>]+)", page)) == {*TABLE_TAGS, "ul", "li"}, label
+        cells = [html.unescape(cell) for cell in re.findall("<t[dh] .*?>(.*)</t", page)]
+        assert cells[7::7] == [label.replace("\n", "\\n"), "x>"]
+        assert html.unescape(page.split("<li>")[1]).startswith(f"For {label!r}: ")
+
+
+@pytest.mark.parametrize("label", AWKWARD)
 def test_an_awkward_label_stays_text_in_cells_and_notes(label):
-    table = compare([0, 1, 1], [1, 1, 1], by=[label, "x>", "x>"])
-    texts = [token.children for token in MARKDOWN.parse(str(table)) if token.type == "inline"]
-    assert {part.type for parts in texts for part in parts} == {"text"}
-    texts = ["".join(part.content for part in parts) for parts in texts]
-    assert texts[7:21:7] == [label.replace("\n", "\\n"), "x>"]
-    assert texts[21].startswith(f"For {label!r}: ")
+    assert_stays_text(label)
+
+
+def test_any_jumble_of_markup_stays_text():
+    pieces = [*"\\|`*_~<>[]()!&#;:@/=.'\" \nab1", "<b ", "www.", "http://", ".com", "&lt;"]
+    rng = Random(0)
+    for _ in range(1000):
+        assert_stays_text("".join(rng.choices(pieces, k=rng.randint(1, 8))).strip() or "a")
+
+
+@pytest.mark.parametrize("label", ["@horn", "#12", ":smile:", "$a$"])
+def test_what_only_github_acts_on_is_printed_as_code(label):
+    assert first_cells(labelled(label))[0].rstrip() == f"`{label}`"
 
 
 def test_control_characters_are_spelt_out():
     label = "a\n\r\t\x00\x1b[31m\u202e\u2028\ud800b"
-    assert first_cells(labelled(label)) == [r"a\n\r\t\x00\x1b\[31m\u202e\u2028\ud800b"]
+    assert first_cells(labelled(label)) == [r"`a\n\r\t\x00\x1b[31m\u202e\u2028\ud800b`"]
     assert str(labelled(label, "b")).replace("\n", "").isprintable()
 
 

@@ -1,6 +1,7 @@
 """Bad input gets an error that names the run, the value and the cure."""
 
 import csv
+import io
 import math
 import re
 from collections import deque, namedtuple
@@ -15,7 +16,9 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from forms import PLACES
 from oracle import METRICS
+from pyarrow.dataset import dataset
 from scipy import sparse
 
 from rank_scorer import RankSelectionScorer, Run, compare, score_runs, summarize
@@ -24,7 +27,12 @@ RULE = "is not a rank. Give a whole number from 0 to 1,000,000,000"
 OR_NONE = ", or None if the run failed"
 NOT_A_PAIR = (
     "is not a (true, selected) pair, a Run or a record. "
-    "Pass columns of ranks as two arguments, and labels as scenario_groups"
+    "Pass columns of ranks as two arguments and labels as scenario_groups, and concatenate "
+    "several batches"
+)
+WHOLE = (
+    "is a whole column or table. Give each run one rank. "
+    "If the runs come as several tables, concatenate them first"
 )
 ROW = {"true_rank": 1, "selected_rank": 1}
 TABLE = {"true_rank": [1, 1, 1], "selected_rank": [1, 1, 1]}
@@ -39,7 +47,7 @@ def refused(kind, message):
 WRONG_VALUES = [-1, 2.5, -0.5, 10**9 + 1, 2**70, math.inf, -math.inf, Decimal("2.5"), np.int8(-1)]
 WRONG_VALUES += ["-1", "2.5", "3.0000000000000001", "1e10", "1e99999", "inf", "1_0", "1,000"]
 WRONG_VALUES += ["three", "True", "3 4", "0x3", ".", "٣"]
-WRONG_KINDS = [True, False, np.True_, b"3", 3j, [3], (3,), np.array([3]), np.timedelta64(3, "ns")]
+WRONG_KINDS = [True, False, np.True_, b"3", 3j, {3}, np.timedelta64(3, "ns")]
 
 
 @pytest.mark.usefixtures("chunking")
@@ -83,6 +91,12 @@ def test_an_array_of_the_wrong_type(kind, column, shown):
         score_runs(column, np.ones(1, int))
 
 
+@pytest.mark.parametrize("bad", [[3], (3,), np.array([3])], ids=repr)
+def test_a_column_is_not_a_rank(bad):
+    with refused(TypeError, f"run 1: selected rank {bad!r} {WHOLE}"):
+        score_runs([(1, 3), (1, bad)])
+
+
 def test_the_first_bad_run_is_the_one_named():
     with refused(ValueError, f"run 1: selected rank -2 {RULE}{OR_NONE}"):
         score_runs([1, 1, -1], [1, -2, True])
@@ -93,7 +107,7 @@ def test_a_long_value_is_cut_and_kept_to_one_line():
         Run("x" * 78, 1)
     with refused(ValueError, f"true rank '{'x' * 76}... {RULE}"):
         Run("x" * 79, 1)
-    with refused(TypeError, f"true rank array([[1., 0.], [0., 1.]]) {RULE}"):
+    with refused(TypeError, f"true rank array([[1., 0.], [0., 1.]]) {WHOLE}"):
         Run(np.eye(2), 1)
 
 
@@ -313,13 +327,28 @@ def test_the_wrong_delimiter(used, assumed):
         score_runs(csv.DictReader(lines, delimiter=assumed))
 
 
-def test_cells_beyond_the_header():
+class Stripping(csv.DictReader):
+    def __next__(self):
+        return {key: str(cell).strip() for key, cell in super().__next__().items()}
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        csv.DictReader,
+        partial(csv.DictReader, restkey="rest"),
+        partial(csv.DictReader, restkey="selected_rank"),
+        partial(Stripping, restkey="rest"),
+        lambda lines: list(csv.DictReader(lines)),
+    ],
+)
+def test_cells_beyond_the_header(read):
     message = (
         "run 1: the cells ['5'] lie beyond the header, so others may have shifted. "
         "Quote any cell that holds the delimiter, or name every column"
     )
     with refused(ValueError, message):
-        score_runs(csv.DictReader(["true_rank,selected_rank", "1,1", "1,2,5"]))
+        score_runs(read(["true_rank,selected_rank", "1,1", "1,2,5"]))
 
 
 def test_ambiguous_fields():
@@ -420,7 +449,7 @@ def test_observations_that_are_a_matrix(truth, matrix):
 
 
 def test_one_stray_list_among_observations_is_not_a_matrix():
-    with refused(TypeError, f"run 1: selected rank [2] {RULE}{OR_NONE}"):
+    with refused(TypeError, f"run 1: selected rank [2] {WHOLE}"):
         RankSelectionScorer().score(2, [2, [2]])
 
 
@@ -432,3 +461,95 @@ def test_a_side_that_lacks_its_field():
         RankSelectionScorer(on_failure="drop").score({"true_rank": [1]}, None)
     with refused(ValueError, f"observations have no field 'selected_rank' {cure}. {GENERATE}"):
         RankSelectionScorer().score(1, pd.DataFrame({"x": [0.5]}))
+
+
+@pytest.mark.parametrize(
+    "selected", [3, 3.0, "3", np.int64(3), np.array(3), pa.scalar(3)], ids=repr
+)
+def test_a_selection_with_no_truth(selected):
+    with pytest.raises(
+        ValueError, match=r"(?s)^truth is None, so the selected rank .+ has no true"
+    ):
+        RankSelectionScorer(on_failure="penalize").score(None, selected)
+
+
+def test_a_plain_tuple_beside_several_runs_is_told_how_to_be_one_label():
+    message = (
+        "the length of field 's' is 2, but the runs number at least 3. Give one per run. A plain "
+        "tuple beside several runs is a column. To give them all one label, use a named tuple or "
+        "text, or a field for each part"
+    )
+    with refused(ValueError, message):
+        RankSelectionScorer(scenario_groups="s").score({"true_rank": 1, "s": (50, 20)}, [1, 1, 1])
+
+
+FRAME = pd.DataFrame({**TABLE, "method": ["a", "b", "a"]})
+
+
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize(
+    "grouped",
+    [
+        FRAME.groupby("method"),
+        FRAME.groupby("method")["selected_rank"],
+        pl.DataFrame(TABLE).group_by("true_rank"),
+        pl.LazyFrame(TABLE).group_by("true_rank"),
+        pa.table(TABLE).group_by("true_rank"),
+    ],
+    ids=["pandas", "pandas series", "polars", "polars lazy", "Arrow"],
+)
+def test_a_grouped_frame(grouped, place):
+    message = (
+        f"this {type(grouped).__name__} holds groups, not runs. Pass the ungrouped frame, and name "
+        "its groups in compare(by=) or scenario_groups="
+    )
+    with refused(TypeError, message):
+        PLACES[place](grouped)
+
+
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize(
+    "lazy",
+    [pl.LazyFrame(TABLE), dataset(pa.table(TABLE)), dataset(pa.table(TABLE)).scanner()],
+    ids=["polars", "Arrow dataset", "Arrow scanner"],
+)
+def test_a_lazy_frame(lazy, place):
+    message = (
+        f"this {type(lazy).__name__} is a lazy frame or a query, so collect it first, with a "
+        "method such as collect(), df() or to_table()"
+    )
+    with pytest.raises(TypeError, match=f"{re.escape(message)}$"):
+        PLACES[place](lazy)
+
+
+@pytest.mark.parametrize("place", ["runs", "selected", "observations", "lone observations"])
+@pytest.mark.parametrize(
+    "tables",
+    [
+        lambda: pd.read_csv(io.StringIO(FRAME.to_csv()), chunksize=1),
+        lambda: pl.DataFrame(TABLE).iter_slices(2),
+        lambda: pa.table(TABLE).to_reader(),
+        lambda: iter([np.ones((2, 2))]),
+        lambda: iter([np.ones((3, 2))]),
+    ],
+    ids=["pandas", "polars", "Arrow", "two pairs", "three pairs"],
+)
+def test_an_iterable_of_tables(tables, place):
+    with pytest.raises(TypeError, match=r"^run 0: .+ concatenate"):
+        PLACES[place](tables())
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        pa.array,
+        pl.Series,
+        pd.Series,
+        lambda x: pd.Series(pd.arrays.ArrowExtensionArray(pa.array(x))),
+    ],
+    ids=["Arrow", "polars", "pandas", "pandas on Arrow"],
+)
+def test_lists_in_an_array_are_not_labels(make):
+    message = "run 0: by label [1] is not hashable. Use text, a number or a tuple of them"
+    with refused(TypeError, message):
+        compare(np.ones(2), np.ones(2), by=make([[1], [2]]))

@@ -90,6 +90,9 @@ Cell = namedtuple("Cell", "n p")
         ({"n": 50}, {"p": [1, 1, 2]}, ["n", "p"], 1.5),
         ({"n": 50, "n ": [1, 1, 2]}, {}, ["n "], 1.5),
         ({}, {}, ["a", "b", "c"], 1),
+        ({"N": 500}, {"n": [1, 1, 2]}, "n", 1.5),
+        ({"N": 500, " n": 9, "p": 1}, {"n": [1, 1, 2]}, ["n", "p"], 1.5),
+        ({"N": [1, 1, 2]}, {" n": 500}, "n", 1.5),
     ],
 )
 def test_labels_come_from_truth_then_observations(in_truth, in_observations, groups, expected):
@@ -166,6 +169,14 @@ def test_help_explains_every_option():
     manual = pydoc.render_doc(RankSelectionScorer)
     for option in dataclasses.fields(RankSelectionScorer):
         assert f"    {option.name}: " in manual
+
+
+def test_options_are_not_class_attributes():
+    class Custom(RankSelectionScorer):
+        metrics = ("bias",)
+
+    assert Custom().score([0, 1], [0, 1]) == RankSelectionScorer().score([0, 1], [0, 1])
+    assert "class attribute" in RankSelectionScorer.__doc__
 
 
 def test_options_are_keyword_only():

@@ -6,6 +6,7 @@ checks them, and feeds the outcomes to whatever accumulates them.
 
 from .batches import Request, read_runs
 from .containers import is_single
+from .doubts import AmbiguousInputWarning
 from .fields import RANK_FIELDS, OwnRanks
 from .outcomes import tally
 from .trials import freeze_groups, number_labels, read_trial
@@ -13,6 +14,7 @@ from .values import as_selected_rank, as_true_rank, show
 
 __all__ = [
     "RANK_FIELDS",
+    "AmbiguousInputWarning",
     "OwnRanks",
     "Request",
     "as_selected_rank",

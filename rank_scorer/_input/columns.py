@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence, Sized
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from .containers import cut, is_array, is_column
+from .containers import as_list, cut, is_array, is_column, is_known_array, refuse_if_lazy
 from .values import show
 
 CHUNK_SIZE = 1 << 14
@@ -43,10 +43,13 @@ class Column:
 
     def __init__(self, values: Any, name: str, *, single: bool = False, hint: str = "") -> None:
         if not (single or is_column(values)):
+            refuse_if_lazy(values)
             raise TypeError(f"{name} must be a list or another flat column, not {show(values)}")
         self.name, self.single, self.hint = name, single, hint
-        self.sliced = type(values) is list or is_array(values)
-        self.values = values if single or self.sliced else iter(values)
+        self.sliced = type(values) is list or is_known_array(values)
+        if not (single or self.sliced):
+            values = iter(as_list(values) if is_array(values) else values)
+        self.values = values
         self.taken = 0
 
     def take_up_to(self, size: int) -> Any:
@@ -83,7 +86,7 @@ LabelColumns = Mapping[str, Sequence[Column]]  # By option, as in a Chunk.
 def column_chunks(true: Column, selected: Column, labels: LabelColumns) -> Iterator[Chunk]:
     """Pair the ranks by position. There is a run for each selected rank."""
     columns = [true, selected, *chain(*labels.values())]
-    size = chunk_size(labelled=bool(labels), arrays=all(is_array(c.values) for c in columns))
+    size = chunk_size(labelled=bool(labels), arrays=all(is_known_array(c.values) for c in columns))
 
     def unlabelled() -> Iterator[Chunk]:
         while runs := len(part := selected.take_up_to(size)):

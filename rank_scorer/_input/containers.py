@@ -1,4 +1,4 @@
-"""What the objects of NumPy, pandas, polars and Arrow are, told without importing them."""
+"""What the objects of NumPy, pandas, polars, Arrow and their kin are, told with no import."""
 
 from collections.abc import Iterable, Mapping, Set
 from functools import lru_cache
@@ -8,6 +8,8 @@ from typing import Any
 
 UNNAMED_FIELDS = ("f0", "f1")  # What NumPy calls two fields that were given no names.
 _FIELDLESS = (type(None), list, str, bytes, bytearray, Number, Set, Mapping, PathLike)
+_SLICED_BY_POSITION = {"numpy", "pandas", "polars", "pyarrow"}
+_LISTING_METHODS = ("to_pylist", "tolist", "to_list")  # pandas 2.2 warns of the last.
 _class_has = lru_cache(1024)(hasattr)
 
 
@@ -19,6 +21,17 @@ def _has(value: Any, attribute: str) -> bool:
 def is_array(value: Any) -> bool:
     """Whether a value is an array, a series or a frame."""
     return _class_has(value.__class__, "__array__")
+
+
+def is_known_array(value: Any) -> bool:
+    """Whether an array can be sliced by position. A Dask series, for one, slices by label."""
+    return is_array(value) and _is_known_class(value.__class__)
+
+
+@lru_cache(1024)
+def _is_known_class(kind: type) -> bool:
+    slicers = (base for base in kind.__mro__ if "__getitem__" in vars(base))
+    return any(base.__module__.split(".")[0] in _SLICED_BY_POSITION for base in slicers)
 
 
 def is_single(value: object) -> bool:
@@ -37,6 +50,11 @@ def is_column(value: object) -> bool:
     if is_array(value):
         return len(shape_of(value)) <= 1 and not struct_names(value)
     return not hasattr(value, "_fields")
+
+
+def is_table(value: object) -> bool:
+    """Whether a value has rows and columns."""
+    return len(shape_of(value)) > 1 or bool(struct_names(value)) or _has(value, "columns")
 
 
 def is_pair_array(value: object) -> bool:
@@ -83,25 +101,63 @@ def keys_of(source: Any) -> list[Any]:
     return list(struct_names(source))
 
 
+def load(value: Any) -> Any:
+    """Bring another library's container into memory, in a form that this module knows."""
+    if type(value).__name__.endswith("GroupBy"):
+        raise TypeError(
+            f"this {type(value).__name__} holds groups, not runs. Pass the ungrouped frame, and "
+            "name its groups in compare(by=) or scenario_groups="
+        )
+    if _has(value, "__dask_graph__"):
+        value = value.compute()
+    if not is_array(value) or is_known_array(value) or keys_of(value):
+        return value
+    # Its own items are trusted first, since an array may lack their mask or merge their types.
+    has_items = any(_has(value, method) for method in _LISTING_METHODS)
+    is_typed = hasattr(getattr(value, "dtype", None), "kind")
+    return (
+        value if has_items or (isinstance(value, Iterable) and not is_typed) else value.__array__()
+    )
+
+
+def refuse_if_lazy(value: object) -> None:
+    """Give the cure for a value that could not be read, if it is a lazy frame or a query."""
+    if is_single(value) and any(_has(value, verb) for verb in ("collect", "fetchall", "to_table")):
+        raise TypeError(
+            f"this {type(value).__name__} is a lazy frame or a query, so collect it first, with a "
+            "method such as collect(), df() or to_table()"
+        )
+
+
 def unbox(value: Any) -> Any:
     """Turn a library's scalar into its Python value, which is None for a masked or null entry."""
     if type(value).__name__ == "NAType":
         return None
     if _has(value, "as_py"):
         return value.as_py()
-    if _has(value, "tolist") and getattr(value, "ndim", None) == 0 and not is_time(value):
-        return value.tolist()
+    if is_array(value) and is_single(value):
+        return as_list(load(value))
     return value
 
 
 def as_list(column: Any) -> Any:
     """Return a column's items as Python values, with None for masked and null entries."""
-    for method in ("to_pylist", "to_list", "tolist"):
+    for method in _LISTING_METHODS:
         if _has(column, method) and not is_time(column):
             return getattr(column, method)()
     return column
 
 
 def cut(column: Any, start: int, stop: int) -> Any:
-    """Slice a list or an array by position, whatever its index."""
+    """Slice a list or a known array by position, whatever its index."""
     return getattr(column, "iloc", column)[start:stop]
+
+
+def index_of(value: Any) -> Any:
+    """Return the index of a pandas series, or None for anything else."""
+    return value.index if _has(value, "iloc") else None
+
+
+def is_same_index(index: Any, other: Any) -> bool:
+    """Tell quickly that two pandas indexes agree. False leaves it open."""
+    return _has(index, "equals") and bool(index.equals(other))

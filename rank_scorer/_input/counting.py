@@ -32,8 +32,10 @@ class _Coded(NamedTuple):
 
 def count_distinct(columns: Sequence[Any]) -> Distinct:
     """Count the runs in two columns of ranks and any columns of labels."""
-    if all(map(is_array, columns)) and (found := _count_arrays(columns) or _count_polars(columns)):
-        return found
+    if all(map(is_array, columns)):
+        for name, count_with in [("numpy", _count_arrays), ("polars", _count_polars)]:
+            if (library := sys.modules.get(name)) and (found := count_with(library, columns)):
+                return found
     return _count_lists([as_list(column) for column in columns])
 
 
@@ -67,9 +69,8 @@ def _count_bytes(columns: Sequence[Any]) -> Distinct:
     return Distinct(distinct, list(runs.values()))
 
 
-def _count_polars(columns: Sequence[Any]) -> Distinct | None:
-    pl = sys.modules.get("polars")
-    if pl is None or not all(isinstance(column, pl.Series) for column in columns):
+def _count_polars(pl: Any, columns: Sequence[Any]) -> Distinct | None:
+    if not all(isinstance(column, pl.Series) for column in columns):
         return None
     dtypes = (str(column.dtype) for column in columns)
     if not all(_PLAIN_NUMBERS.match(dtype) or dtype.startswith(_POLARS_TEXT) for dtype in dtypes):
@@ -80,9 +81,7 @@ def _count_polars(columns: Sequence[Any]) -> Distinct | None:
     return Distinct(distinct, times)
 
 
-def _count_arrays(columns: Sequence[Any]) -> Distinct | None:
-    if (np := sys.modules.get("numpy")) is None:
-        return None
+def _count_arrays(np: Any, columns: Sequence[Any]) -> Distinct | None:
     coded: list[_Coded] = []
     for index, column in reversed(list(enumerate(columns))):  # Labels are likeliest not to suit.
         if (encoded := _encode(np, column, is_label=index >= 2)) is None:

@@ -4,16 +4,21 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from .containers import UNNAMED_FIELDS, is_column, keys_of, may_have_attributes, struct_names
-from .values import clean_label, show
+from .containers import (
+    UNNAMED_FIELDS,
+    is_column,
+    keys_of,
+    may_have_attributes,
+    refuse_if_lazy,
+    struct_names,
+)
+from .values import fold, show
 
 RANK_FIELDS = ("true_rank", "selected_rank")
-# A BOM, also as Windows' default encoding shows it. Behind one, `csv` leaves the quotes on.
-_BOM = re.compile('^(?:\ufeff|\xef\xbb\xbf)"?(.*?)"?$')
 
 
 class OwnRanks:
-    """Marks `Run`, whose two ranks are found without the `fields` option."""
+    """Marks `Run`, which falls back on its own two ranks if it lacks the `fields`."""
 
     __slots__ = ()
 
@@ -26,7 +31,7 @@ class Fields:
         self.keys = keys_of(source)
         self.by_attribute = not self.keys and may_have_attributes(source)
         self.has_names = bool(self.keys) or self.by_attribute or isinstance(source, Mapping)
-        if isinstance(source, OwnRanks):
+        if isinstance(source, OwnRanks) and None in map(self.find, rank_names):
             rank_names = RANK_FIELDS
         elif struct_names(source) == UNNAMED_FIELDS and UNNAMED_FIELDS[0] not in rank_names:
             rank_names = UNNAMED_FIELDS
@@ -45,9 +50,15 @@ class Fields:
     def _is_data(self, name: str) -> bool:
         return not callable(getattr(type(self.source), name, None))
 
+    def has_exactly(self, name: str) -> bool:
+        """Whether a field is spelled just as it is named."""
+        if self.by_attribute:
+            return hasattr(self.source, name) and self._is_data(name)
+        return any(isinstance(key, str) and key == name for key in self.keys)
+
     def find(self, name: str) -> str | None:
         """Return the source's own spelling of a name, or None if it lacks the field."""
-        if self.by_attribute and hasattr(self.source, name) and self._is_data(name):
+        if self.by_attribute and self.has_exactly(name):
             return name
         return match(name, self.names())
 
@@ -76,25 +87,25 @@ def match(name: str, names: Iterable[object]) -> str | None:
     if name in texts:
         found = [name] * texts.count(name)
     else:
-        found = [text for text in texts if _fold(text) == _fold(name)]
+        found = [text for text in texts if fold(text) == fold(name)]
     if len(found) > 1:
         raise ValueError(f"the fields {found} all match {name!r}. Rename or remove all but one")
     return found[0] if found else None
 
 
-def _fold(name: str) -> object:
-    return clean_label(_BOM.sub(r"\1", name).casefold())
-
-
 def holder(sources: Sequence[Fields], name: str) -> Fields | None:
-    """Return the first source that has a field."""
-    return next((source for source in sources if source.find(name) is not None), None)
+    """Return the first source that has a field exactly or, failing that, nearly so."""
+    exact = (source for source in sources if source.has_exactly(name))
+    near = (source for source in sources if source.find(name) is not None)
+    return next(exact, None) or next(near, None)
 
 
 def no_field(sources: Sequence[Fields], name: str, option: str) -> str:
     """Say that a field is absent, which fields are there, and what to do."""
     if not sources:
         return f"no field {name!r} in pairs or bare columns. Give {option} one label per run"
+    if option == "fields":
+        refuse_if_lazy(sources[0].source)
     found = [other for source in sources for other in source.names()]
     cure = f"Name the right one with {option}="
     if len(found) == 1 and (delimiter := re.search("[;\t,]", str(found[0]))):

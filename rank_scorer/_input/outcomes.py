@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from .batches import Batch
@@ -38,6 +38,10 @@ def tally(batch: Batch, new: Callable[[], _A]) -> dict[Hashable, dict[Hashable, 
             methods[method][scenario].add(true, selected, times)
     if not methods:
         raise ValueError("there are no runs to score. Note that an iterator can be read only once")
+    doubts = batch.request.doubts
+    doubts.see_labels("by", methods)
+    doubts.see_labels("scenario_groups", dict.fromkeys(chain(*methods.values())))
+    doubts.warn()
     return methods
 
 
@@ -45,7 +49,7 @@ def _distinct_outcomes(chunk: Chunk, on_failure: str) -> tuple[Outcomes, Iterabl
     try:
         columns, times = count_distinct(chunk.columns())
         return _check(Chunk.of(chunk.start, columns, chunk.labels), on_failure, _map_once), times
-    except (TypeError, ValueError):
+    except Exception:  # noqa: BLE001  A library may raise anything at a value that it cannot count.
         return _check_run_by_run(chunk, on_failure), repeat(1)
 
 

@@ -7,6 +7,7 @@ from operator import attrgetter, itemgetter
 from typing import Any
 
 from .columns import Chunk, chunk_size
+from .containers import keys_of
 from .fields import Fields, no_field
 from .values import clean_label, located, show
 
@@ -79,29 +80,29 @@ class RowReader:
 
     def _read_mapping(self, row: Mapping[Any, Any]) -> Sequence[Any]:
         """Return a mapping's cells, or none if it is blank."""
-        if row and not _any_filled(row.values()):
+        if row and not any_filled(row.values()):
             return ()
         if (layout := tuple(row)) not in self._getters:
             self._getters[layout] = self._getter(Fields(row, self._rank_names))
-        if None in row and _any_filled([row[None]]):
+        if None in row and any_filled([row[None]]):
             raise ValueError(
                 f"the cells {show(row[None])} lie beyond the header, so others may have shifted. "
                 "Quote any cell that holds the delimiter, or name every column"
             )
         cells = self._getters[layout](row)
-        if isinstance(cells[0], (str, Number)) and _any_filled(cells[:1]):
+        if isinstance(cells[0], (str, Number)) and any_filled(cells[:1]):
             self._filled.add(cells[0])
         return cells
 
     def _read(self, row: Any) -> Sequence[Any]:
-        try:
-            return self._getters[type(row)](row)
-        except (AttributeError, LookupError, ValueError):
-            fields = Fields(row, self._rank_names)  # A new class, or unlike the last object.
-        if is_pair(fields):
-            return self._read_pair(row)
-        self._getters[type(row)] = self._getter(fields)
-        return self._getters[type(row)](row)
+        # Rows of one class may still differ in their keys or attributes.
+        names = keys_of(row) or [
+            *getattr(row, "__dict__", ()),
+            *(hasattr(row, name) for name in self.wanted),
+        ]
+        if (layout := (type(row), *names)) not in self._getters:
+            self._getters[layout] = self._getter(Fields(row, self._rank_names))
+        return self._getters[layout](row)
 
     def _read_pair(self, row: Any) -> Sequence[Any]:
         if len(pair := tuple(islice(row, 3))) != 2:
@@ -111,6 +112,8 @@ class RowReader:
         return pair
 
     def _getter(self, row: Fields) -> _Getter:
+        if is_pair(row):
+            return self._read_pair
         if not row.has_names:
             raise TypeError(_not_a_pair(row.source))
         keys = row.rank_keys()
@@ -124,10 +127,11 @@ class RowReader:
         return lambda source: [getattr(source, key) for key in keys]
 
 
-def _any_filled(cells: Iterable[object]) -> bool:
+def any_filled(cells: Iterable[object]) -> bool:
+    """Whether some cell is neither blank nor missing."""
     for cell in cells:
         # csv.DictReader puts the cells that lie beyond the header in a list, under None.
-        if _any_filled(cell) if type(cell) is list else clean_label(cell) is not None:
+        if any_filled(cell) if type(cell) is list else clean_label(cell) is not None:
             return True
     return False
 
@@ -135,5 +139,6 @@ def _any_filled(cells: Iterable[object]) -> bool:
 def _not_a_pair(row: object) -> str:
     return (
         f"{show(row)} is not a (true, selected) pair, a Run or a record. "
-        "Pass columns of ranks as two arguments, and labels as scenario_groups"
+        "Pass columns of ranks as two arguments and labels as scenario_groups, and concatenate "
+        "several batches"
     )

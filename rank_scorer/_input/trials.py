@@ -1,25 +1,52 @@
 """Read what the scorer is given: its labels once, then the two sides of each trial."""
 
 from collections.abc import Hashable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
-from .batches import Batch, Request, could_be_names, read_columns, read_runs
-from .containers import as_list, is_column, is_pair_array, is_single, shape_of
+from .batches import (
+    Batch,
+    Request,
+    could_be_names,
+    is_one_number,
+    read_batch,
+    read_columns,
+    read_runs,
+)
+from .containers import (
+    as_list,
+    index_of,
+    is_column,
+    is_pair_array,
+    is_single,
+    load,
+    refuse_if_lazy,
+    shape_of,
+)
 from .fields import Fields, no_field
-from .values import as_label, collect, show
+from .values import as_label, clean_label, collect, show
 
 _MATRIX_CURE = "If they are data, the selector belongs in the simulator's generate()"
 
 
-def freeze_groups(groups: Any) -> str | tuple[Hashable, ...] | None:
+class FrozenGroups(NamedTuple):
+    """A copy of `scenario_groups` in plain Python values."""
+
+    groups: str | tuple[Hashable, ...] | None
+    keys: tuple[Hashable, ...] = ()  # The index of a pandas series.
+
+
+def freeze_groups(groups: Any) -> FrozenGroups:
     """Check and copy per-run labels, since every trial reads them again."""
     if groups is None or isinstance(groups, str):
-        return groups
-    if not is_column(groups):
+        return FrozenGroups(groups)
+    if not is_column(groups := load(groups)):
+        refuse_if_lazy(groups)
         raise TypeError(f"scenario_groups must be field names or labels, not {show(groups)}")
     values = tuple(as_list(groups))
-    labels = _as_labels(values)
-    return values if could_be_names(values) else tuple(labels)
+    labels = tuple(_as_labels(values))
+    index = index_of(groups)
+    keys = () if index is None else tuple(map(clean_label, index))
+    return FrozenGroups(values if could_be_names(values) else labels, keys)
 
 
 def number_labels(groups: object) -> object:
@@ -36,11 +63,17 @@ def _as_labels(values: Iterable[object]) -> list[Hashable]:
 
 def read_trial(truth: Any, observations: Any, request: Request) -> Batch:
     """Read a batch on one side, or true ranks on one side and selected ranks on the other."""
+    truth, observations = load(truth), load(observations)
     left, right = Fields(truth, request.fields), Fields(observations, request.fields)
     if _is_matrix(right, pairs_allowed=truth is None):
         raise TypeError(f"observations are a matrix, not selected ranks. {_MATRIX_CURE}")
     if truth is None:
-        return read_runs(observations, None, request)
+        if is_one_number(observations):
+            raise ValueError(
+                f"truth is None, so the selected rank {show(observations)} has no true rank. "
+                "Return (true rank, selected rank) from the simulator's generate()"
+            )
+        return read_batch(observations, request)
     if observations is None and not _has_only_one_true_rank(left):
         return read_runs(truth, None, request)
 

@@ -3,17 +3,20 @@
 import re
 import unicodedata
 from collections.abc import Hashable, Iterable
+from datetime import date
 from decimal import Decimal
-from numbers import Real
+from numbers import Number, Real
 from typing import Any, TypeVar
 
-from .containers import is_time, shape_of, unbox
+from .containers import is_column, is_table, is_time, refuse_if_lazy, shape_of, unbox
 
 _T = TypeVar("_T")
 _MAX_RANK = 1_000_000_000
 _NO_RANK = frozenset({"", "na", "n/a", "nan", "null", "none"})
 # Stricter than float(), which also reads "1_0" and "inf".
 _NUMERAL = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,4})?", re.ASCII)
+# A BOM, also as Windows' default encoding shows it. Behind one, `csv` leaves the quotes on.
+_BOM = re.compile('^(?:\ufeff|\xef\xbb\xbf)"?(.*?)"?$')
 
 
 def as_true_rank(value: object) -> int:
@@ -40,6 +43,12 @@ def _as_rank(value: object, role: str) -> int | None:
     elif _is_missing(number):
         return None
     elif isinstance(number, bool) or is_time(number) or not isinstance(number, (Real, Decimal)):
+        refuse_if_lazy(number)
+        if is_column(number) or is_table(number):
+            raise TypeError(
+                f"{role} rank {show(value)} is a whole column or table. Give each run one rank. "
+                "If the runs come as several tables, concatenate them first"
+            )
         raise TypeError(_not_a_rank(value, role))
     if number < 0 or number > _MAX_RANK or number != int(number):
         raise ValueError(_not_a_rank(value, role))
@@ -82,9 +91,15 @@ def clean_label(value: object) -> Hashable:
     return None if _is_missing(value) else value
 
 
+def fold(text: str) -> str:
+    """Return what remains of a text without its case, its outer spaces and a BOM."""
+    return unicodedata.normalize("NFC", _BOM.sub(r"\1", text).casefold().strip())
+
+
 def _is_missing(value: Any) -> bool:
-    # NaN and NaT differ from themselves.
-    return value is None or (not shape_of(value) and bool(value != value))
+    # NaN and NaT differ from themselves. Other objects may answer != with anything, or raise.
+    comparable = isinstance(value, (Number, date)) or (is_time(value) and not shape_of(value))
+    return value is None or (comparable and bool(value != value))
 
 
 def collect(checked: Iterable[_T], start: int = 0) -> list[_T]:

@@ -5,16 +5,32 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-# Only what Markdown would act on is escaped, so that "n<p" and "type_i_rate" stay as they are.
-_MARKUP = re.compile(r"[\\|*`~$\[]|(?<![^\W_])_|_(?![^\W_])")
-_ENTITY = re.compile(r"&(?=#?\w+;)")
-_TAG = re.compile(r"<(?=[/!?]|[^\s<]*>|[a-z][\w-]*[\s/].*>)|(?<!\w)<(?=[a-z])", re.IGNORECASE)
+# What Markdown, or GitHub's dialect of it, would act on. "type_i_rate" and "R&D" hold nothing.
+_MARKUP = re.compile(
+    r"""[\\*~$\[]                       # escapes, emphasis, maths and links
+      | (?<![^\W_])_ | _(?![^\W_])      # emphasis, which an underscore within a word is not
+      | &\#?\w+; | :[\w+-]+:            # entities and emoji
+      | @ | \#\d | // | www\.           # mentions, references and addresses
+      | \w\.[^\W\d_]{2,6}\b             # domain names
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_TAG_START = re.compile("<[a-z/!?]", re.IGNORECASE)
 
 
 def _escape(text: str) -> str:
-    text = _MARKUP.sub(r"\\\g<0>", text)
-    text = _TAG.sub("&lt;", _ENTITY.sub("&amp;", text))
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    """Spell out control characters, and print each word that holds markup as code."""
+    text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    closes_a_tag = ">" in text  # Without one, "n<p" is harmless.
+
+    def protect(match: re.Match[str]) -> str:
+        word = match[0]
+        if word in ("|", "`"):  # These would end a code span, so they stand outside the words.
+            return f"\\{word}"
+        is_markup = _MARKUP.search(word) or (closes_a_tag and _TAG_START.search(word))
+        return f"`{word}`" if is_markup else word
+
+    return re.sub("[^ |`]+|[|`]", protect, text)
 
 
 def _width(text: str) -> int:

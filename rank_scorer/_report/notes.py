@@ -1,6 +1,7 @@
 """Sentences that say why a figure is NaN, short however many scenarios there are."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from itertools import islice
 
 from .._formulas import METRICS, Scenarios, Terms
 from .._input import show
@@ -11,10 +12,10 @@ def label_text(label: Hashable) -> str:
     return ", ".join(map(str, label)) if isinstance(label, tuple) else str(label)
 
 
-def some_of(labels: Sequence[Hashable]) -> str:
-    """Quote the first few labels and count the rest."""
-    quoted = [show(label_text(label)) for label in labels[:3]]
-    return _and([*quoted, f"{len(labels) - 3} more"] if len(labels) > 3 else quoted)
+def some_of(labels: Iterable[Hashable], count: int) -> str:
+    """Quote the first few of `count` labels, and count the rest."""
+    quoted = [show(label_text(label)) for label in islice(labels, 3)]
+    return _and([*quoted, f"{count - 3} more"] if count > 3 else quoted)
 
 
 def _and(words: Sequence[str]) -> str:
@@ -22,9 +23,11 @@ def _and(words: Sequence[str]) -> str:
 
 
 def _where(labels: Sequence[Hashable]) -> str:
-    if labels[0] is None:  # The runs are pooled.
-        return ""
-    return f" in scenario{'s' * (len(labels) > 1)} {some_of(labels)}"
+    return "" if labels[0] is None else _in_scenarios(labels, len(labels))  # None: they are pooled.
+
+
+def _in_scenarios(labels: Iterable[Hashable], count: int) -> str:
+    return f" in scenario{'s' * (count > 1)} {some_of(labels, count)}"
 
 
 def why_undefined(terms: Mapping[str, Terms], scenarios: Scenarios) -> list[str]:
@@ -61,6 +64,11 @@ def why_no_se(terms: Mapping[str, Terms]) -> list[str]:
     return notes
 
 
-def why_incomparable(lacking: Sequence[Hashable]) -> str:
-    """Warn that a method's means are over fewer scenarios than another's."""
-    return f"Runs are lacking{_where(lacking)}, so the means do not compare with other methods'."
+def why_incomparable(own: Collection[Hashable], expected: Collection[Hashable]) -> list[str]:
+    """Warn if a method's means are over only some of the scenarios that are expected."""
+    if len(own) == len(expected):
+        return []
+    # Only a few are looked for, since thousands of methods may each lack thousands.
+    lacking = (label for label in expected if label not in own)
+    where = _in_scenarios(lacking, len(expected) - len(own))
+    return [f"Runs are lacking{where}, so the means do not compare with other methods'."]

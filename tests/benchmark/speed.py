@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from rank_scorer import RankSelectionScorer, Run, score_runs, summarize
+from rank_scorer import RankSelectionScorer, Run, compare, score_runs, summarize
 
 ROUNDS = 11
 MILLION = 10**6
@@ -250,6 +250,27 @@ def report_times():
             report(f"{function.__name__}, 10^{power} scenarios of 10 runs", call)
 
 
+def growth(name, make_call, size):
+    """Print the cost of ten times the size, as a multiple."""
+    small, large = make_call(size), make_call(10 * size)
+    ratio = statistics.median(seconds(large) / seconds(small, 10) for _ in range(5))
+    print(f"{name}, from {size:,} to {10 * size:,}: {ratio:.1f} times the cost", flush=True)
+
+
+def disjoint_methods(count):
+    labels = range(count)
+    return lambda: str(compare(1, [1] * count, by=labels, scenario_groups=labels))
+
+
+def long_label(length):
+    return lambda: str(compare(1, [1], by=["x<b " * (length // 4)]))
+
+
+def report_growth():
+    growth("compare, methods with disjoint scenarios", disjoint_methods, 400)
+    growth("printing, characters in a label full of <", long_label, 10**4)
+
+
 def report_memory():
     # Linux only. ru_maxrss would also count the parent's memory at the fork.
     code = (
@@ -271,6 +292,7 @@ def main():
     imports = partial(import_only, "rank_scorer"), partial(import_only, "numpy")
     race("a process that only imports", "importing NumPy", *imports)
     report_times()
+    report_growth()
     if sys.platform == "linux":
         report_memory()
 

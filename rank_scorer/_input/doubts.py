@@ -1,0 +1,111 @@
+"""Input with two plausible readings, which keeps its value and warns."""
+
+import inspect
+import math
+import unicodedata
+import warnings
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterator
+from decimal import Decimal
+from fractions import Fraction
+from itertools import combinations
+from typing import Any
+
+from .containers import index_of, is_same_index
+from .values import clean_label, fold, read_numeral, show
+
+_PACKAGE = __name__.rsplit(".", 2)[0]
+
+
+class AmbiguousInputWarning(UserWarning):  # Pickles record this module's name.
+    """The input has two plausible readings. The message gives the one taken, and the cure."""
+
+
+class Doubts:
+    """What one call has come to doubt. It warns at the end, since an error would say more."""
+
+    def __init__(self) -> None:
+        self.messages: dict[str, str] = {}  # The first of each kind.
+        self.indexes: dict[str, Any] = {}  # The keys of each pandas input, by its name.
+
+    def add(self, kind: str, message: str) -> None:
+        """Keep a doubt, unless there is already one of its kind."""
+        self.messages.setdefault(kind, message)
+
+    def see_column(self, name: str, values: object) -> None:
+        """Remember the order of a column, if it has an index."""
+        if (index := index_of(values)) is not None:
+            self.indexes[name] = index
+
+    def see_labels(self, option: str, labels: Collection[Hashable]) -> None:
+        """Doubt distinct labels that may be meant as one."""
+        if twins := _twins(labels):
+            self.add(
+                "twins",
+                f"in the labels of {option}, {show(twins[0])} and {show(twins[1])} look alike but "
+                "differ, so they are kept separate. Give them one type and spelling if they are "
+                "the same, or rename one",
+            )
+
+    def warn(self) -> None:
+        """Raise each doubt at the line that called into the package."""
+        for (name, index), (other_name, other) in combinations(self.indexes.items(), 2):
+            if _is_reordered(index, other):
+                self.add(
+                    "order",
+                    f"the indexes of {name} and {other_name} hold the same keys in different "
+                    f"orders, {show(list(index[:9]))} and {show(list(other[:9]))}, and are paired "
+                    "by position. Align them with reindex(), or drop them with "
+                    "reset_index(drop=True)",
+                )
+        for message in self.messages.values():
+            warnings.warn(message, AmbiguousInputWarning, stacklevel=_callers_level())
+
+
+def _callers_level() -> int:
+    level, frame = 0, inspect.currentframe()
+    while frame and f"{frame.f_globals.get('__name__')}.".startswith(f"{_PACKAGE}."):
+        level, frame = level + 1, frame.f_back
+    return level
+
+
+def _is_reordered(index: Any, other: Any) -> bool:
+    if len(index) != len(other) or is_same_index(index, other):
+        return False
+    keys, other_keys = list(map(clean_label, index)), list(map(clean_label, other))
+    unique = set(keys)
+    return len(unique) == len(keys) and unique == set(other_keys) and keys != other_keys
+
+
+def _twins(labels: Collection[Hashable]) -> tuple[Hashable, Hashable] | None:
+    """Find two labels that look alike, or two such parts at the same place in their labels."""
+    if len(labels) < 2:
+        return None
+    seen: dict[Hashable, Hashable] = {}
+    places: dict[int, dict[Hashable, None]] = defaultdict(dict)
+    for label in labels:
+        for look in _looks(label):
+            if seen.setdefault(look, label) is not label:
+                return seen[look], label
+        if isinstance(label, tuple):
+            for place, part in enumerate(label):
+                places[place][part] = None
+    return next(filter(None, map(_twins, places.values())), None)
+
+
+def _looks(label: Hashable) -> Iterator[Hashable]:
+    """Yield all that a label could be taken for, once printed or saved in a file."""
+    if not isinstance(label, str):
+        yield repr(label)
+    text = fold(unicodedata.normalize("NFKC", str(label))).replace("\ufeff", "")
+    yield text
+    number = Decimal(float(label)) if isinstance(label, Fraction) else read_numeral(text)
+    if number is None:
+        return
+    if number == number.to_integral_value():
+        yield number
+    else:
+        yield Decimal(f"{number:.7g}")
+        # Rounding to 7 digits can part a float64 from its float32, so those 24 bits count too.
+        mantissa, exponent = math.frexp(number)
+        yield round(mantissa * 2**24), exponent

@@ -1,0 +1,210 @@
+"""Input with two plausible readings keeps its value and warns. Ordinary input never warns."""
+
+import csv
+import datetime
+import math
+import pickle
+from decimal import Decimal
+from fractions import Fraction
+from functools import partial
+from random import Random
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from rank_scorer import AmbiguousInputWarning, RankSelectionScorer, Run, bias, compare, failure_rate
+
+BIAS = RankSelectionScorer(metrics=["bias"])
+FRAME = pd.DataFrame({"method": ["b", "a", "a"], "true_rank": 1, "selected_rank": [4, 1, 1]})
+SORTED = FRAME.sort_values("method")
+HEADER = "true_rank,selected_rank,note"
+
+
+def doubted(call, *arguments, **options):
+    """Return a call's result and its one warning, which must point at the caller."""
+    with pytest.warns(AmbiguousInputWarning) as caught:
+        result = call(*arguments, **options)
+    (warning,) = caught
+    assert warning.filename == __file__
+    return result, str(warning.message)
+
+
+def test_labels_from_a_frame_in_another_order():
+    table, message = doubted(compare, SORTED, by=FRAME["method"])
+    assert table["b"]["bias"].value == 0
+    assert message == (
+        "the indexes of selected and by hold the same keys in different orders, [1, 2, 0] and "
+        "[0, 1, 2], and are paired by position. Align them with reindex(), or drop them with "
+        "reset_index(drop=True)"
+    )
+
+
+def keyed(*keys):
+    return pd.Series(1, index=list(keys))
+
+
+OUT_OF_STEP = {
+    "two series": lambda: bias(FRAME["true_rank"], SORTED["selected_rank"]),
+    "a dict of series": lambda: bias({**FRAME, "selected_rank": SORTED["selected_rank"]}),
+    "two sides": lambda: BIAS.score(FRAME, SORTED)["bias"],
+    "a series of runs": lambda: bias(pd.Series([Run(1, 2)] * 3), scenario_groups=SORTED["method"]),
+    "text keys": lambda: bias(keyed("a", "b"), keyed("b", "a") + 1),
+    "missing keys": lambda: bias(keyed(1.5, math.nan), keyed(math.nan, 1.5) + 1),
+    "several levels": lambda: bias(
+        FRAME.set_index("method", append=True)["true_rank"],
+        SORTED.set_index("method", append=True)["selected_rank"],
+    ),
+}
+
+
+@pytest.mark.parametrize("call", OUT_OF_STEP.values(), ids=OUT_OF_STEP)
+def test_rows_out_of_step(call):
+    value, message = doubted(call)
+    assert (value, message.startswith("the indexes of ")) == (1, True)
+
+
+def test_the_scorer_remembers_the_order_of_its_labels():
+    scorer = RankSelectionScorer(scenario_groups=FRAME["method"], metrics=["bias"])
+    assert scorer.score(FRAME) == {"bias": 1.5}
+    stored = pickle.dumps(scorer)
+    assert b"pandas" not in stored
+    scores, message = doubted(pickle.loads(stored).score, SORTED)
+    assert (scores, "scenario_groups" in message) == ({"bias": 0.75}, True)
+
+
+@pytest.mark.parametrize(
+    ("keys", "other"),
+    [
+        ((0, 1), (0, 1)),
+        ((0, 1), (0.0, 1.0)),
+        ((0, 1), (1, 2)),
+        ((0, 0, 1), (1, 0, 0)),
+        ("ab", (1, 0)),
+    ],
+)
+def test_indexes_that_agree_or_say_nothing(keys, other):
+    assert bias(keyed(*keys), keyed(*other)) == 0
+
+
+class Anonymous:
+    def __repr__(self):
+        return "a model"
+
+
+TWINS = [
+    *[(50, "50"), (50.0, "50"), ("50", "50.0"), ("050", "5e1"), ("0.5", "0.50"), (0.5, ".5")],
+    *[(0.3, 0.1 + 0.2), (0.1, np.float32(0.1)), (3, 3.0000000000000004), (0.12345671, 0.12345674)],
+    *[(Decimal("0.1"), 0.1), (Fraction(1, 3), 1 / 3), (math.inf, "inf"), (10**30, str(10**30))],
+    *[("weak", "Weak"), ("a1", "\uff41\uff11"), ("a", "\ufeffa"), (5, "\uff15"), (True, "TRUE")],
+    *[(Anonymous(), Anonymous()), (datetime.date(2020, 1, 2), "2020-01-02"), ((5, 2), "(5, 2)")],
+    *[((50, "a"), ("50", "a")), ((50, "a"), ("50", "b")), ((1, (0.5,)), (2, ("0.50",)))],
+]
+
+
+@pytest.mark.parametrize("twins", TWINS, ids=ascii)
+def test_labels_that_look_alike_stay_separate(twins):
+    labels = [*twins, "other"]
+    value, message = doubted(bias, 1, [1, 4, 1], scenario_groups=labels)
+    assert (value, message.startswith("in the labels of scenario_groups, ")) == (1, True)
+    table, message = doubted(compare, 1, [1, 4, 1], by=labels)
+    assert (len(table), message.startswith("in the labels of by, ")) == (3, True)
+
+
+def test_every_float32_looks_like_its_float64():
+    rng = Random(0)
+    for _ in range(300):
+        snr = rng.random() * 10 ** rng.randint(-9, 3)
+        assert doubted(bias, 1, [1, 3], scenario_groups=[snr, np.float32(snr)])[0] == 1
+
+
+def test_twins_in_different_methods_and_options_warn_once():
+    assert doubted(compare, 1, [1, 1], by=["a", "b"], scenario_groups=[50, "50"])[1] == (
+        "in the labels of scenario_groups, 50 and '50' look alike but differ, so they are kept "
+        "separate. Give them one type and spelling if they are the same, or rename one"
+    )
+    assert len(doubted(compare, 1, [1, 1], by=["a", "A"], scenario_groups=[50, "50"])[0]) == 2
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["0.5", "5", "0.05", "-5", "-0.5", "n=5", "n5", "1_0", "10"],
+        [10**8, 10**8 + 1, 2**60, 2**60 + 1, str(2**60 + 2), 1e22, 1e22 + 2**30],
+        [0.1234567, 0.1234568, 1e-50, 1e-60, 0, math.inf, -math.inf],
+        ["null", "NA", "None", "nan", "e", "é"],
+        [(50, 20), (20, 50), (50, "x"), ("50x", 50), (None, 1), (1,), (2, "none")],
+        [object(), object()],
+    ],
+    ids=["numerals", "whole numbers", "fractions", "words", "parts", "objects"],
+)
+def test_labels_that_look_different(labels):
+    assert len(compare(1, [1] * len(labels), by=labels)) == len(labels)
+
+
+class AsRuns(csv.DictReader):
+    def __next__(self):
+        row = super().__next__()
+        return Run(row["true_rank"], row["selected_rank"])
+
+
+@pytest.mark.usefixtures("chunking")
+@pytest.mark.parametrize("read", [csv.DictReader, partial(csv.DictReader, restval=""), AsRuns])
+def test_a_short_row(read):
+    reader = read([HEADER, *["1,1,"] * 8, "", "2", "2,2"])
+    value, message = doubted(failure_rate, reader)
+    assert (value, reader.line_num) == (0.1, 12)
+    assert message == (
+        "run 8: the row ['2'] is shorter than the header, so its absent cells are read as "
+        f"{reader.restval!r}. Check that the file is not cut off, and give every row 3 cells"
+    )
+
+
+def test_a_reader_that_uses_its_parser_directly():
+    class Pairs(csv.DictReader):
+        def __iter__(self):
+            assert self.reader.dialect.delimiter == ","
+            return (cells[:2] for cells in self.reader)
+
+    assert bias(Pairs([HEADER, "1,3,"])) == 2
+
+
+def test_empty_cells_and_short_blank_rows_are_ordinary():
+    reader = csv.DictReader([HEADER, "1,,", " ", ",", "1,1,,"], restkey="rest")
+    parser = reader.reader
+    assert failure_rate(reader) == 0.5
+    assert reader.reader is parser
+
+
+@pytest.mark.parametrize("runs", [FRAME[:2], FRAME[:2].to_dict("records")], ids=["table", "rows"])
+def test_a_typo_among_as_many_names_as_runs(runs):
+    table, message = doubted(compare, runs, by=["method", "kk"])
+    assert list(table) == ["method", "kk"]
+    assert message == (
+        "by=['method', 'kk'] is read as one label per run, although some of these are fields. If "
+        "these are names, there is no field 'kk' among ['method', 'true_rank', 'selected_rank']. "
+        "Name the right one with by=. If they are labels, rename those that are fields"
+    )
+
+
+@pytest.mark.parametrize("make", [list, np.array, pd.Series])
+def test_two_columns_of_two_in_one_tuple(make):
+    for call in (bias, lambda runs: BIAS.score(None, runs)["bias"]):
+        value, message = doubted(call, (make([0, 3]), make([0, 3])))
+        assert value == 3
+        assert message.endswith(
+            " is read as two (true, selected) pairs. If it is two columns, pass them as two "
+            "arguments. Otherwise put the pairs in a list"
+        )
+
+
+def test_two_pairs_that_cannot_be_columns():
+    record = pd.Series({"true_rank": 0, "selected_rank": 3})
+    for runs in ([[0, 3], [0, 3]], ((0, 3), (0, 3)), ([0, 3],) * 3, (record, record)):
+        assert bias(runs) == 3
+
+
+def test_each_kind_of_doubt_gets_its_own_warning():
+    with pytest.warns(AmbiguousInputWarning) as caught:
+        assert bias(([0, 3], [0, 3]), scenario_groups=["a", "A"]) == 3
+    assert len(caught) == 2
