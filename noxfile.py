@@ -22,6 +22,7 @@ nox.options.error_on_missing_interpreters = True
 PROJECT = nox.project.load_toml(Path(__file__).parent / "pyproject.toml")
 PYTHONS = nox.project.python_versions(PROJECT)
 THIS_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
+PEER_TESTS = ["foreign_containers", "newcombe"]  # These need the slow-to-install "peers".
 INPUT_TESTS = [
     "accepted_input",
     "doubtful_input",
@@ -56,7 +57,7 @@ def types(session):
 @nox.session
 def tests(session):
     """Test the installed package, and require every branch to be covered."""
-    install(session, "tests", "foreign")
+    install(session, "tests", "peers")
     session.run("pytest", *(session.posargs or ["--cov"]))
 
 
@@ -64,7 +65,7 @@ def tests(session):
 def matrix(session):
     """Run the quick tests on the other supported Pythons."""
     install(session, "tests")
-    session.run("pytest", "-m", "not slow", "--ignore=tests/test_foreign_containers.py")
+    session.run("pytest", "-m", "not slow", *(f"--ignore=tests/test_{n}.py" for n in PEER_TESTS))
 
 
 @nox.session(python=PYTHONS[0], default=False)
@@ -76,7 +77,7 @@ def oldest(session):
 
 @nox.session(default=False)
 def example(session):
-    """Compare four selectors in a trade-study sweep."""
+    """Screen, confirm and compare four selectors in a trade-study study."""
     install(session, "example")
     session.run("python", "tests/examples/study.py")
 
@@ -91,7 +92,7 @@ def bench(session):
 @nox.session(default=False)
 def intervals(session):
     """Measure how often the confidence intervals cover the truth."""
-    session.install(".")
+    install(session, "frames")
     session.run("python", "tests/simulation/interval_coverage.py")
 
 

@@ -36,9 +36,9 @@ from .metrics import (
 )
 from .runs import Run
 from .scorer import RankSelectionScorer, UndefinedMetricWarning
-from .summary import Estimate, Summary, SummaryTable, compare, summarize
+from .summary import Estimate, Summary, SummaryTable, compare, difference, summarize
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "AmbiguousInputWarning",
@@ -51,6 +51,7 @@ __all__ = [
     "__version__",
     "bias",
     "compare",
+    "difference",
     "exact_rate",
     "failure_rate",
     "mae",

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 Kind = Literal["all", "null", "signal"]
@@ -144,7 +145,42 @@ METRICS = {
     ),
 }
 
-Scenarios = Mapping[Hashable, Counts]  # By label, which is None for pooled runs.
+
+class Gaps:
+    """One scenario's pairs of runs on the same data, scored as a method minus its baseline."""
+
+    def __init__(self, on_failure: str) -> None:
+        self._on_failure = on_failure
+        self._pairs = Counts()  # A pair has failed if either of its runs has.
+        self._sums: dict[str, Sums] = defaultdict(Sums)
+
+    def add(self, true: int, selected: int | None, baseline: int | None, times: int) -> None:
+        """Count a pair of outcomes, in each metric in which both count."""
+        self._pairs.add(true, None if baseline is None else selected, times)
+        ours = _scores(true, selected, self._on_failure)
+        theirs = _scores(true, baseline, self._on_failure)
+        for name in ours.keys() & theirs.keys():
+            self._sums[name].add(ours[name] - theirs[name], times)
+
+    def among(self, kind: Kind) -> tuple[int, int]:
+        """Return the number of pairs of a kind, and how many of them have a failed run."""
+        return self._pairs.among(kind)
+
+    def sums(self, name: str, on_failure: str) -> Sums | None:
+        """Sum a metric's differences, or return None if no pair is of its kind."""
+        return self._sums[name] if self._pairs.sums(name, on_failure) else None
+
+
+@lru_cache(1024)
+def _scores(true: int, selected: int | None, on_failure: str) -> dict[str, int]:
+    """Score one run on each metric in which it counts."""
+    counts = Counts()
+    counts.add(true, selected, 1)
+    each = ((name, counts.sums(name, on_failure)) for name in METRICS)
+    return {name: sums.total for name, sums in each if sums and sums.n}
+
+
+Scenarios = Mapping[Hashable, Counts | Gaps]  # By label, which is None for pooled runs.
 Terms = dict[Hashable, Sums]  # A metric in each scenario that has runs of its kind.
 
 

@@ -1,16 +1,16 @@
-"""Metrics with their Monte Carlo error, for one method or a table of them."""
+"""Metrics with their Monte Carlo error, for one method, a table of them, or a difference."""
 
 import math
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
-from ._formulas import METRICS, Counts, Scenarios, Terms, exact_mean, terms_of
-from ._input import RANK_FIELDS, Request, read_runs, tally
+from ._formulas import METRICS, Counts, Gaps, Scenarios, Terms, exact_mean, terms_of
+from ._input import RANK_FIELDS, PairReader, Request, read_runs, tally
 from ._options import Groups, OnFailure, check_options, metric_names, normal_quantile
-from ._report import markdown
-from ._report.intervals import error_bar
-from ._report.notes import label_text, some_of, why_incomparable, why_no_se, why_undefined
+from ._report import intervals, markdown, notes
 
 _FIGURES = ("value", "se", "low", "high", "n")
 _K = TypeVar("_K")
@@ -21,12 +21,19 @@ _V = TypeVar("_V")
 class Estimate:
     """A metric and its Monte Carlo error. Two are equal if their figures are, NaN included.
 
+    `a - b` is the difference of two estimates from independent runs, by Newcombe's method:
+
+        low = value - hypot(a.value - a.low, b.high - b.value)      se = hypot(a.se, b.se)
+        high = value + hypot(a.high - a.value, b.value - b.low)     n = a.n + b.n
+
+    It errs wide if the two methods saw the same data and agree. For those, use `difference`.
+
     Attributes:
         value: What `score_runs` gives.
         se: The standard error. It is NaN if a scenario has only one run for the metric.
         low: The lower end of the two-sided confidence interval.
         high: The upper end.
-        n: The number of runs that the metric was taken over.
+        n: The number of runs, or pairs of runs, that the metric was taken over.
     """
 
     value: float
@@ -44,6 +51,14 @@ class Estimate:
 
     def __hash__(self) -> int:
         return hash(self._key())
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        if not isinstance(other, Estimate):
+            return NotImplemented
+        value = self.value - other.value
+        low = value - math.hypot(self.value - self.low, other.high - other.value)
+        high = value + math.hypot(self.high - self.value, other.value - other.low)
+        return Estimate(value, math.hypot(self.se, other.se), low, high, self.n + other.n)
 
 
 def _margin(estimate: Estimate) -> float:
@@ -71,11 +86,11 @@ class _Results(Mapping[_K, _V]):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Summary(_Results[str, Estimate]):
-    """A read-only mapping of the eight metrics to their estimates, made by `summarize`.
+    """A read-only mapping of metrics to their estimates, made by `summarize` or `difference`.
 
     Attributes:
         scenarios: A summary of each scenario. It is empty if the runs were pooled.
-        notes: Why a value or se is NaN, and which scenarios were lost or are lacking.
+        notes: Why a value or se is NaN, and which scenarios or pairs were lost or are lacking.
     """
 
     scenarios: "SummaryTable"
@@ -114,6 +129,7 @@ class SummaryTable(_Results[Any, Summary]):
 
     _title: str
     _printed_metrics: tuple[str, ...]
+    _label_fields: tuple[str, ...] = ()  # Pickles from 0.1.0 lack it, and fall back on this.
 
     def to_records(self) -> list[dict[str, Any]]:
         """Return the records of every summary, each with its label first."""
@@ -124,7 +140,8 @@ class SummaryTable(_Results[Any, Summary]):
         ]
 
     def __repr__(self) -> str:
-        return f"<SummaryTable by {self._title}: {some_of(self, len(self)) if self else 'empty'}>"
+        labels = notes.some_of(self, len(self)) if self else "empty"
+        return f"<SummaryTable by {self._title}: {labels}>"
 
     def __str__(self) -> str:
         columns = [
@@ -133,20 +150,15 @@ class SummaryTable(_Results[Any, Summary]):
         ]
         places = markdown.decimals(margin for column in columns for _, margin in column)
         cells = (markdown.with_margins(column, places) for column in columns)
-        rows = zip(map(label_text, self), *cells, strict=True)
-        return markdown.render([[self._title, *self._printed_metrics], *rows], self._notes())
-
-    def _notes(self) -> list[str]:
+        split = len(self._label_fields) > 1
+        headings = self._label_fields if split else [self._title]
+        rows = [[*headings, *self._printed_metrics]]
+        for label, *figures in zip(self, *cells, strict=True):
+            rows.append([*map(notes.label_text, label if split else [label]), *figures])
+        remarks = notes.merge({label: summary.notes for label, summary in self.items()})
         if not self:
-            return ["The runs were pooled. Give scenario_groups to see each scenario."]
-        shared: dict[str, list[Hashable]] = {}
-        for label, summary in self.items():
-            for note in summary.notes:
-                shared.setdefault(note, []).append(label)
-        return [
-            note if len(labels) == len(self) else f"For {some_of(labels, len(labels))}: {note}"
-            for note, labels in shared.items()
-        ]
+            remarks = ["The runs were pooled. Give scenario_groups to see each scenario."]
+        return markdown.render(rows, remarks, labels=len(headings))
 
 
 def summarize(
@@ -158,11 +170,16 @@ def summarize(
     on_failure: OnFailure = "raise",
     fields: Sequence[str] = RANK_FIELDS,
     confidence: float = 0.95,
+    metrics: Iterable[str] | None = None,
 ) -> Summary:
-    """Estimate all eight metrics, each with a standard error and a confidence interval.
+    """Estimate each metric, with a standard error and a confidence interval.
 
-    `confidence` is two-sided. The other arguments are those of `score_runs`. Runs are assumed to
-    be independent; the README gives the method and its limits.
+    `confidence` is two-sided, and `metrics` is all eight by default. The other arguments are those
+    of `score_runs`. Runs are assumed to be independent.
+
+    A rate gets Wilson's interval in one scenario, and a corrected score interval over several.
+    `mae` and `bias` get value ± z·se, widened for errors that no run happened to show. The
+    docstrings of `_report/intervals.py` give the formulas.
 
     Examples:
         >>> estimate = summarize([(0, 0)] * 10)["type_i_rate"]
@@ -170,9 +187,10 @@ def summarize(
         (0.0, 0.278)
     """
     check_options(on_failure, fields)
-    z = normal_quantile(confidence)
+    summarizer = _Summarizer(metrics, on_failure, confidence)
     request = Request(fields=fields, on_failure=on_failure, scenario_groups=scenario_groups)
-    return _summary(tally(read_runs(runs, selected, request), Counts)[None], on_failure, z)
+    batch = read_runs(runs, selected, request)
+    return summarizer.summary(tally(batch, Counts)[None], batch.names.get("scenario_groups", ()))
 
 
 def compare(
@@ -185,11 +203,13 @@ def compare(
     on_failure: OnFailure = "raise",
     fields: Sequence[str] = RANK_FIELDS,
     confidence: float = 0.95,
+    metrics: Iterable[str] | None = None,
 ) -> SummaryTable:
     """Summarize each method of a long table, in one pass.
 
     `by` gives each run's method, in any form that `scenario_groups` takes. The other arguments are
-    those of `summarize`. A method that lacks a scenario which another has gets a note.
+    those of `summarize`. A method that lacks a scenario which another has gets a note. If `by` and
+    `scenario_groups` share fields, only rows that agree on those are held against each other.
 
     Examples:
         >>> table = compare(2, [2, 2, 2, 4], by=["horn", "horn", "kaiser", "kaiser"])
@@ -197,35 +217,96 @@ def compare(
         {'horn': 0.0, 'kaiser': 1.0}
     """
     check_options(on_failure, fields)
-    z = normal_quantile(confidence)
+    summarizer = _Summarizer(metrics, on_failure, confidence)
     if by is None:
         raise TypeError("by must be field names or labels, not None. For one method, use summarize")
     request = Request(fields=fields, on_failure=on_failure, scenario_groups=scenario_groups, by=by)
-    methods = tally(read_runs(runs, selected, request), Counts)
-    everywhere = dict.fromkeys(label for scenarios in methods.values() for label in scenarios)
+    batch = read_runs(runs, selected, request)
+    methods = tally(batch, Counts)
+    peers = {method: batch.shared_parts(method) for method in methods}
+    expected: dict[Hashable, dict[Hashable, Counts]] = defaultdict(dict)
+    for method, scenarios in methods.items():
+        expected[peers[method]] |= scenarios
     summaries = {
-        method: _summary(scenarios, on_failure, z, why_incomparable(scenarios, everywhere))
+        method: summarizer.summary(
+            scenarios,
+            batch.names.get("scenario_groups", ()),
+            notes.why_incomparable(scenarios, expected[peers[method]]),
+        )
         for method, scenarios in methods.items()
     }
-    return SummaryTable(summaries, "method", metric_names(None, on_failure))
+    return SummaryTable(summaries, "method", summarizer.printed, tuple(batch.names.get("by", ())))
 
 
-def _estimate(name: str, terms: Terms, z: float) -> Estimate:
-    value = exact_mean(terms)
-    bar = error_bar(METRICS[name], value, terms, z)
-    return Estimate(value, bar.se, bar.low, bar.high, sum(sums.n for sums in terms.values()))
-
-
-def _summary(
-    scenarios: Scenarios, on_failure: str, z: float, more_notes: Sequence[str] = ()
+def difference(
+    runs: object,
+    baseline: object,
+    /,
+    *,
+    scenario_groups: Groups = None,
+    on_failure: OnFailure = "raise",
+    fields: Sequence[str] = RANK_FIELDS,
+    confidence: float = 0.95,
+    metrics: Iterable[str] | None = None,
 ) -> Summary:
-    terms = {name: terms_of(name, scenarios, on_failure) for name in METRICS}
-    estimates = {name: _estimate(name, terms[name], z) for name in terms}
-    notes = [*why_undefined(terms, scenarios), *why_no_se(terms), *more_notes]
-    each = {
-        label: _summary({None: counts}, on_failure, z)
-        for label, counts in scenarios.items()
-        if label is not None
-    }
-    table = SummaryTable(each, "scenario", metric_names(None, on_failure))
-    return Summary(estimates, table, tuple(notes))
+    """Estimate each metric of `runs` minus that of `baseline`, from runs on the same data sets.
+
+    The two batches may have any form, and are paired by position. Per-run labels serve both. The
+    options are those of `summarize`. A pair counts in a metric if both of its runs do, and the
+    value is the mean of the differences of their scores. Its interval is that of `bias`.
+
+    Raises:
+        ValueError: The lengths differ, or the true ranks or the scenarios of a pair do.
+
+    Examples:
+        >>> lead = difference([(2, 2)] * 50, [(2, 2)] * 40 + [(2, 1)] * 10)["power_rate"]
+        >>> lead.value, round(lead.low, 3)
+        (0.2, 0.067)
+    """
+    check_options(on_failure, fields)
+    summarizer = _Summarizer(metrics, on_failure, confidence, paired=True)
+    request = Request(fields=fields, on_failure=on_failure, scenario_groups=scenario_groups)
+    reader = PairReader(request)
+    scenarios = reader.tally(runs, baseline, partial(Gaps, on_failure))
+    return summarizer.summary(scenarios, reader.names.get("scenario_groups", ()))
+
+
+class _Summarizer:
+    """Turns counts into summaries, under the options of one call."""
+
+    def __init__(
+        self,
+        metrics: Iterable[str] | None,
+        on_failure: str,
+        confidence: float,
+        *,
+        paired: bool = False,
+    ) -> None:
+        self.z = normal_quantile(confidence)
+        self.printed = metric_names(metrics, on_failure)
+        self.names = tuple(METRICS) if metrics is None else self.printed
+        self.on_failure, self.paired = on_failure, paired
+
+    def summary(
+        self, scenarios: Scenarios, label_fields: Sequence[str] = (), remarks: Sequence[str] = ()
+    ) -> Summary:
+        terms = {name: terms_of(name, scenarios, self.on_failure) for name in self.names}
+        estimates = {name: self._estimate(name, terms[name]) for name in self.names}
+        own = notes.why_undefined(terms, scenarios, paired=self.paired)
+        own += notes.why_no_se(terms, paired=self.paired)
+        if self.paired:
+            own += notes.pairs_left_out(terms, scenarios)
+        each = {
+            label: self.summary({None: counts})
+            for label, counts in scenarios.items()
+            if label is not None
+        }
+        table = SummaryTable(each, "scenario", self.printed, tuple(label_fields))
+        return Summary(estimates, table, (*own, *remarks))
+
+    def _estimate(self, name: str, terms: Terms) -> Estimate:
+        value, bar = exact_mean(terms), intervals.ErrorBar()
+        if not math.isnan(value):
+            error_bar = intervals.paired_bar if self.paired else intervals.error_bar
+            bar = error_bar(METRICS[name], value, terms.values(), self.z)
+        return Estimate(value, bar.se, bar.low, bar.high, sum(sums.n for sums in terms.values()))

@@ -19,6 +19,7 @@ DEFINITIONS = {
     "failure_rate": (lambda t: True, lambda t, s: 0, 1),
 }
 METRICS = list(DEFINITIONS)
+RATES = [name for name in METRICS if name.endswith("_rate")]
 POLICIES = ["raise", "drop", "penalize"]
 
 
@@ -33,6 +34,17 @@ def samples(name, runs, on_failure, grouped):
                 sample.append(Fraction(score(true, selected)))
             elif name == "failure_rate" or (on_failure == "penalize" and penalty is not None):
                 sample.append(Fraction(penalty))
+    return list(scenarios.values())
+
+
+def paired_samples(name, runs, baseline, on_failure, grouped):
+    """List the differences in score of the pairs that count, for each scenario that has any."""
+    scenarios = {}
+    for run, other in zip(runs, baseline, strict=True):
+        ours, theirs = (samples(name, [each], on_failure, False) for each in (run, other))
+        if ours:
+            sample = scenarios.setdefault(run[2] if grouped else None, [])
+            sample += [a - b for a in ours[0] for b in theirs[0]]
     return list(scenarios.values())
 
 

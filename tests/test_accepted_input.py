@@ -5,7 +5,9 @@ import dataclasses
 import enum
 import io
 import math
+import sqlite3
 from collections import UserList, namedtuple
+from contextlib import closing
 from decimal import Decimal
 from fractions import Fraction
 from types import MappingProxyType, SimpleNamespace
@@ -17,6 +19,8 @@ import pyarrow as pa
 import pytest
 
 from rank_scorer import Run, bias, compare, failure_rate, score_runs, summarize
+
+pytestmark = pytest.mark.usefixtures("grouping")
 
 THREE = enum.IntEnum("Rank", {"THREE": 3}).THREE
 THREES = [3, 3.0, "3", " 3.0\t", "3e+00", "30E-1", "+3.", ".3e1", "003", Decimal(3), Fraction(3)]
@@ -93,7 +97,16 @@ class Convertible:
         return np.array(self.values)
 
 
-@pytest.mark.parametrize("make", [Listed, Convertible])
+class Tensor(Convertible):
+    """One that lists its items, but cannot be converted, as on a GPU."""
+
+    __array__ = None
+
+    def tolist(self):
+        return self.values
+
+
+@pytest.mark.parametrize("make", [Listed, Convertible, Tensor])
 def test_an_array_from_an_unknown_library(make):
     columns = make([1, 1, 1]), make([2, None, 4])
     assert bias(*columns, scenario_groups=make(["a", "a", "b"]), on_failure="drop") == 2
@@ -123,6 +136,13 @@ def test_an_exact_name_beats_a_near_one():
 def test_an_earlier_rows_spelling_does_not_beat_an_exact_name(make):
     runs = [make(K=1, j=2), make(K=9, k=1, j=4), make(K=1, j=3)]
     assert bias(runs, fields=("k", "j")) == 2
+
+
+def test_an_exact_name_in_a_row_that_ignores_case():
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.row_factory = sqlite3.Row
+        row = database.execute("select 9 as K, 1 as k, 3 as j").fetchone()
+    assert bias([row], fields=("k", "j")) == bias(row, fields=("k", "j")) == 2
 
 
 def test_an_exact_name_in_a_slot_that_earlier_rows_left_empty():
@@ -189,6 +209,8 @@ def test_a_mapping_whose_keys_are_also_attributes():
 
     assert bias([Bunch(true_rank=1, selected_rank=3)]) == 2
     assert bias(Bunch(true_rank=1, selected_rank=[3, 4], columns=5)) == 2.5
+    with pytest.raises(TypeError, match="is not a rank"):
+        bias(1, [Bunch()])
 
 
 class Touchy:
@@ -251,6 +273,7 @@ def test_a_dict_may_hold_a_true_rank_that_cannot_be_hashed():
 
 def test_any_hashable_value_is_a_label():
     labels = ["null", "NA", "None", "nan", 0, 2.5, -1, b"x", (), frozenset(), THREE, int]
+    labels += [10**5000, Fraction(10**400, 3), "1" * 400 + ".5"]  # Too large to print or convert.
     assert scenarios(labels) == labels
 
 

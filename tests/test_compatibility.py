@@ -49,9 +49,17 @@ def test_objects_from_the_first_release_still_work():
     fresh = compare(runs, by=list("xxxy"), scenario_groups="scenario", on_failure="penalize")
     for name, estimate in summary.items():
         assert repr(estimate.value) == repr(fresh["x"][name].value)
+    gap = summary["exact_rate"] - fresh["x"]["exact_rate"]
+    assert (gap.value, gap.n, gap.low < 0 < gap.high) == (0, 6, True)
     assert str(table).splitlines()[2].startswith("| x      | 0.250 ±0.")
     assert str(scenarios).splitlines()[3].startswith("| b, None  | 0.000 ±0.793 |")
     assert str(summary).splitlines()[2].startswith("| exact_rate   | 0.250 |")
+
+
+def test_a_stored_breakdown_still_prints_a_column_per_field():
+    table, *_ = load("0.2.0")
+    assert str(table).startswith("| method | n  |")
+    assert str(table["a", 10].scenarios).startswith("| n  | p |")
 
 
 def test_the_identity_in_trade_study_checkpoints_is_unchanged():
@@ -78,7 +86,7 @@ print(Scorer(scenario_groups=[object(), frozenset("abc"), "a", "a"], on_undefine
 
 
 def test_public_names():
-    functions = {"score_runs", "summarize", "compare", *METRICS}
+    functions = {"score_runs", "summarize", "compare", "difference", *METRICS}
     classes = {"Run", "RankSelectionScorer", "UndefinedMetricWarning", "AmbiguousInputWarning"}
     classes |= {"Estimate", "Summary", "SummaryTable"}
     assert set(rank_scorer.__all__) == {*functions, *classes, "__version__"}

@@ -15,6 +15,8 @@ from forms import LABELLED, arguments
 from rank_scorer import Run, bias
 from rank_scorer._input import counting, outcomes, rows
 
+pytestmark = pytest.mark.usefixtures("always_group")
+
 RUNS = [(1, 3, "a"), (1, 3, "a"), (2, 10, "b")]
 
 
@@ -29,7 +31,7 @@ def forbid(monkeypatch):
 @pytest.mark.usefixtures("chunking")
 @pytest.mark.parametrize("form", [*LABELLED, "tuples", "two lists", "two lists of text"])
 def test_good_runs_are_not_checked_one_by_one(form, forbid):
-    forbid(outcomes, "_check_run_by_run")
+    forbid(outcomes, "check_in_order")
     assert bias(*arguments(form, RUNS)[0]) == 4
     positional, labels = arguments(form, RUNS)
     assert bias(*positional, scenario_groups=labels) == 5
@@ -43,7 +45,7 @@ def test_good_runs_are_not_checked_one_by_one(form, forbid):
     + [(make, ["a", "a", "b"]) for make in (pd.Series, pl.Series)],
 )
 def test_arrays_are_counted_by_their_library(make, labels, forbid):
-    forbid(outcomes, "_check_run_by_run")
+    forbid(outcomes, "check_in_order")
     forbid(counting, "_count_lists")
     assert bias(make([1, 1, 2]), make([3.0, 3.0, 10.0]), scenario_groups=make(labels)) == 5
     assert bias(make(range(200)), make(range(1, 201))) == 1  # Far more possible outcomes than runs.
@@ -52,11 +54,11 @@ def test_arrays_are_counted_by_their_library(make, labels, forbid):
 @pytest.mark.parametrize("labels", [None, ["a", "b"] * 600])
 @pytest.mark.parametrize("spell", [int, str])
 def test_many_small_ranks_are_counted_as_packed_integers(spell, labels, monkeypatch, forbid):
-    forbid(outcomes, "_check_run_by_run")
+    forbid(outcomes, "check_in_order")
     counted, counter = [], counting.Counter
     monkeypatch.setattr(counting, "Counter", lambda runs: counted.append(runs) or counter(runs))
     assert bias([(spell(1), spell(2)), (spell(0), spell(255))] * 600, scenario_groups=labels) == 128
-    assert list(map(type, counted)) == [memoryview]
+    assert list(map(type, counted)) == [counting.array]
 
 
 @pytest.mark.parametrize("make", [Run, dict, lambda **ranks: [*ranks.values()]])

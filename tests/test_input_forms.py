@@ -14,6 +14,8 @@ from oracle import METRICS, POLICIES, exactly, random_runs, spelt
 import rank_scorer
 from rank_scorer import score_runs, summarize
 
+pytestmark = pytest.mark.usefixtures("always_group")
+
 
 @pytest.mark.usefixtures("chunking")
 @pytest.mark.parametrize("grouped", [False, True], ids=["pooled", "grouped"])

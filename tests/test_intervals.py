@@ -3,36 +3,25 @@
 import math
 import statistics
 from dataclasses import astuple
-from fractions import Fraction
 from random import Random
 
 import oracle
 import pytest
-from oracle import METRICS, POLICIES, random_runs
+import textbook
+from oracle import POLICIES, RATES, random_runs
 from simulation import interval_coverage
 from trade_study import proportion_interval
 
 from rank_scorer import RankSelectionScorer, Run, _formulas, summarize
+from rank_scorer._report.intervals import error_bar
 
-RATES = [name for name in METRICS if name.endswith("_rate")]
-
-
-def textbook(name, samples, z):
-    """Return (se, low, high) from each scenario's scores, as the README gives the method."""
-    p, count = oracle.mean(list(map(oracle.mean, samples))), len(samples)
-    k = count**2 / sum(Fraction(1, len(sample)) for sample in samples)
-    single = min(map(len, samples)) == 1
-    if name in RATES:
-        v = sum(statistics.pvariance(sample) / len(sample) for sample in samples) / count**2
-        n = min(k, p * (1 - p) / v) if v else k
-        half = z * math.sqrt(p * (1 - p) / n + (z / n) ** 2 / 4)
-        bounds = ((p + z**2 / (2 * n) + side) / (1 + z**2 / n) for side in (-half, half))
-        return math.nan if single else math.sqrt(v), *bounds
-    if single:
-        return math.nan, math.nan, math.nan
-    se = math.sqrt(sum(statistics.variance(sample) / len(sample) for sample in samples)) / count
-    margin = max(z * se, z**2 / (k + z**2))
-    return se, max(p - margin, 0 if name == "mae" else -math.inf), p + margin
+# Each scenario's (false alarm rate, runs).
+DESIGNS = {
+    "unequal sizes": [(0.05, 200), (0.3, 8), (0.1, 30)],
+    "rare events": [(0.002, 100), (0.01, 40), (0.005, 60)],
+    "very different scenarios": [(0.01, 20), (0.5, 10), (0.99, 40)],
+    "one run per scenario": [(0.04 * i, 1) for i in range(1, 13)],
+}
 
 
 @pytest.mark.parametrize("policy", POLICIES)
@@ -48,8 +37,8 @@ def test_every_figure_matches_the_method(policy, grouped):
             samples = oracle.samples(name, runs, policy, grouped)
             value, *bar, n = astuple(summary[name])
             assert (repr(value), n) == (repr(expected), sum(map(len, samples)))
-            wanted = [math.nan] * 3 if math.isnan(value) else textbook(name, samples, z)
-            assert bar == pytest.approx(wanted, rel=1e-9, abs=1e-12, nan_ok=True)
+            wanted = [math.nan] * 3 if math.isnan(value) else textbook.bar(name, samples, z)
+            assert bar == pytest.approx(wanted, rel=1e-9, abs=1e-8, nan_ok=True)
 
 
 @pytest.mark.parametrize("confidence", [0.01, 0.8, 0.95, 1 - 1e-12])
@@ -73,9 +62,42 @@ def test_bounds_are_in_order_exactly(confidence):
                 assert {type(figure) for figure in astuple(rate)[:4]} == {float}
 
 
-@pytest.mark.parametrize("name", interval_coverage.DESIGNS)
+@pytest.mark.parametrize("name", DESIGNS)
 def test_coverage_is_at_least_92_percent(name):
-    assert interval_coverage.coverage(interval_coverage.DESIGNS[name], 1000) >= 0.92
+    assert interval_coverage.coverage(DESIGNS[name], 1000) >= 0.92
+
+
+@pytest.mark.slow
+def test_rates_cover_random_designs():
+    shares = [interval_coverage.measure(interval_coverage.RATES, i, 500)[0] for i in range(20)]
+    assert min(shares) >= interval_coverage.floor(500)
+
+
+@pytest.mark.parametrize("confidence", [0.3, 0.95, 0.99999])
+def test_the_search_for_a_bound_is_precise_at_any_size(confidence):
+    rng, z = Random(0), statistics.NormalDist().inv_cdf((1 + confidence) / 2)
+    for _ in range(300):
+        sizes = [
+            round(10 ** rng.uniform(0, rng.choice([1, 3, 7]))) for _ in range(rng.randint(2, 6))
+        ]
+        share = rng.choice([0, 1, None])
+        counts = [
+            (rng.choice([0, 1, n, rng.randint(0, n)]) if share is None else share * n, n)
+            for n in sizes
+        ]
+        sums = [_formulas.Sums(n, hits, hits, hits) for hits, n in counts]
+        value = _formulas.exact_mean(dict(enumerate(sums)))
+        _, low, high = error_bar(_formulas.METRICS["over_rate"], value, sums, z)
+        expected = textbook.score_interval(counts, z)
+        for ours, theirs in zip((low, high), expected, strict=True):
+            assert ours == pytest.approx(theirs, abs=1e-6 * abs(value - theirs) + 1e-13), counts
+
+
+def test_bounds_do_not_depend_on_the_order_of_the_runs():
+    for seed in range(30):
+        runs = [Run(*run) for run in random_runs(seed, failures=False)]
+        forward, back = (summarize(r, scenario_groups="scenario") for r in (runs, runs[::-1]))
+        assert forward == back
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from processes import run_python
 
-from rank_scorer import bias
+from rank_scorer import bias, difference
 
 
 def peak_bytes(call):
@@ -35,8 +35,13 @@ print(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0
     [
         lambda n: bias(iter(range(n)), iter(range(n)), scenario_groups=(i % 3 for i in range(n))),
         lambda n: bias({"true_rank": 1, "selected_rank": i, i: 0} for i in range(n)),
+        lambda n: difference(
+            ((1, i % 50) for i in range(n)),
+            ({"true_rank": 1, "selected_rank": i % 7} for i in range(n)),
+            scenario_groups=(i % 3 for i in range(n)),
+        ),
     ],
-    ids=["columns", "rows with ever new keys"],
+    ids=["columns", "rows with ever new keys", "pairs"],
 )
 def test_a_stream_takes_less_than_a_pointer_per_run(stream, small_chunks):
     stream(10)  # The first call fills the interpreter's caches of classes.

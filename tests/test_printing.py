@@ -18,20 +18,20 @@ SUMMARY = """\
 | metric       | value |    se |    low |  high |  n |
 |:-------------|------:|------:|-------:|------:|---:|
 | exact_rate   | 0.800 | 0.126 |  0.490 | 0.943 | 10 |
-| mae          | 1.300 | 1.193 |  0.000 | 3.638 | 10 |
+| mae          | 1.300 | 1.193 |  0.000 | 5.358 | 10 |
 | over_rate    | 0.100 | 0.095 |  0.018 | 0.404 | 10 |
 | under_rate   | 0.100 | 0.095 |  0.018 | 0.404 | 10 |
 | type_i_rate  |   NaN |   NaN |    NaN |   NaN |  0 |
 | power_rate   | 0.900 | 0.095 |  0.596 | 0.982 | 10 |
-| bias         | 1.100 | 1.215 | -1.282 | 3.482 | 10 |
+| bias         | 1.100 | 1.215 | -3.076 | 5.276 | 10 |
 | failure_rate | 0.000 | 0.000 |  0.000 | 0.278 | 10 |
 
 - type_i_rate is NaN because there are no null runs (true rank 0)."""
 TABLE = """\
 | method |   exact_rate |            mae |    over_rate |   under_rate | type_i_rate |   power_rate | failure_rate |
 |:-------|-------------:|---------------:|-------------:|-------------:|------------:|-------------:|-------------:|
-| a      | 0.500 ±0.405 |  0.500 ±0.980  | 0.500 ±0.405 | 0.000 ±0.658 |         NaN | 1.000 ±0.658 | 0.000 ±0.658 |
-| b      | 0.500 ±0.405 | 20.000 ±39.199 | 0.500 ±0.405 | 0.000 ±0.658 |         NaN | 1.000 ±0.658 | 0.000 ±0.658 |
+| a      | 0.500 ±0.405 |  0.500 ±1.640  | 0.500 ±0.405 | 0.000 ±0.658 |         NaN | 1.000 ±0.658 | 0.000 ±0.658 |
+| b      | 0.500 ±0.405 | 20.000 ±47.577 | 0.500 ±0.405 | 0.000 ±0.658 |         NaN | 1.000 ±0.658 | 0.000 ±0.658 |
 | c, 1   |          NaN |            NaN |          NaN |          NaN |         NaN |          NaN | 1.000 ±0.658 |
 
 - type_i_rate is NaN because there are no null runs (true rank 0).
@@ -57,6 +57,34 @@ def test_a_table_prints_margins_and_explains_each_nan_once():
     table = compare(2, [2, 3, 2, 42, None, None], by=methods, on_failure="drop")
     assert str(table) == table._repr_markdown_()
     assert str(table) == TABLE
+
+
+def test_labels_of_several_fields_print_as_a_column_each():
+    runs = {
+        "true_rank": [1] * 2,
+        "selected_rank": [1] * 2,
+        "*m*": "a|b",
+        "n": (50, 50),
+        "snr": None,
+    }
+    table = compare(runs, by=["*m*", "n"], scenario_groups=["n", "snr"], metrics=["over_rate"])
+    assert str(table).splitlines() == [
+        "| `*m*` | n  |    over_rate |",
+        "|:------|:---|-------------:|",
+        "| a\\|b  | 50 | 0.000 ±0.658 |",
+    ]
+    assert str(table["a|b", 50].scenarios).splitlines()[::2] == [
+        "| n  | snr  |    over_rate |",
+        "| 50 | None | 0.000 ±0.658 |",
+    ]
+
+
+def test_notes_stay_short_when_every_row_has_its_own():
+    table = compare(1, [1] * 40, by=range(40), scenario_groups=range(40), metrics=["failure_rate"])
+    notes = str(table).split("\n\n")[1].splitlines()
+    assert len(notes) == 11
+    assert notes[-1].endswith(" more: see the notes of each row.")
+    assert "lacking in scenarios '0', '1', '2' and 36 more, " in table[39].notes[-1]
 
 
 def test_pooled_runs_have_no_scenarios_to_print():

@@ -21,7 +21,9 @@ from oracle import METRICS
 from pyarrow.dataset import dataset
 from scipy import sparse
 
-from rank_scorer import RankSelectionScorer, Run, compare, score_runs, summarize
+from rank_scorer import RankSelectionScorer, Run, compare, difference, score_runs, summarize
+
+pytestmark = pytest.mark.usefixtures("grouping")
 
 RULE = "is not a rank. Give a whole number from 0 to 1,000,000,000"
 OR_NONE = ", or None if the run failed"
@@ -268,7 +270,7 @@ def test_a_misspelt_name_among_several():
         ("run 1: ", [SimpleNamespace(**ROW), SimpleNamespace(a=1, b=1)]),
         ("run 0: ", [namedtuple("Pair", "a b")(1, 1)]),
         ("run 0: ", [pd.Series({"a": 1, "b": 1})]),
-        ("run 0: ", csv.DictReader(["a,b", "1,1,"])),
+        ("run 0: ", list(csv.DictReader(["a,b", "1,1,"]))),
     ],
 )
 def test_a_missing_field(where, runs):
@@ -319,7 +321,7 @@ def test_a_missing_label_field(option):
 
 @pytest.mark.parametrize(("used", "assumed"), [(";", ","), ("\t", ","), (",", ";")])
 def test_the_wrong_delimiter(used, assumed):
-    lines = [used.join(ROW), f"1{used}1"]
+    lines = [used.join(ROW), f"1{used}1{assumed}0"]  # The cause is named, and not the extra cell.
     message = (
         f"run 0: no field 'true_rank' among [{lines[0]!r}]. Read the file with delimiter={used!r}"
     )
@@ -372,6 +374,7 @@ def test_an_error_in_the_callers_generator_is_left_alone():
 
 SCORERS = [partial(score_runs, TABLE), RankSelectionScorer]
 SUMMARIZERS = [partial(summarize, TABLE), partial(compare, TABLE, by=[1, 1, 1])]
+SUMMARIZERS += [partial(difference, TABLE, TABLE)]
 
 
 @pytest.mark.parametrize("call", SCORERS + SUMMARIZERS)
@@ -388,7 +391,7 @@ def test_bad_shared_options(call):
                 call(fields=bad)
 
 
-@pytest.mark.parametrize("call", SCORERS)
+@pytest.mark.parametrize("call", SCORERS + SUMMARIZERS)
 def test_bad_metrics(call):
     with refused(ValueError, f"each of metrics must be one of {tuple(METRICS)}, not 'power'"):
         call(metrics=["mae", "power"])

@@ -79,6 +79,53 @@ def test_a_method_that_lacks_scenarios_gets_a_note():
     )
 
 
+def breakdown(lacking=(), **options):
+    cells = [(m, n, p) for m in "ab" for n in (10, 20) for p in (5, 6) if (m, n, p) not in lacking]
+    rows = [
+        {"method": m, "n": n, "N": p, "p": p, "true_rank": 1, "selected_rank": 1}
+        for m, n, p in cells * 2
+    ]
+    tables = [compare(runs, metrics=["mae"], **options) for runs in (rows, pd.DataFrame(rows))]
+    noted, again = ({label: s.notes for label, s in table.items() if s.notes} for table in tables)
+    assert noted == again
+    return noted
+
+
+@pytest.mark.parametrize(
+    ("by", "groups"),
+    [(["method", "n"], ["n", "p"]), (["P", "method"], "p"), ("n", ["p", "n"]), (["n"], "n")],
+)
+def test_a_breakdown_by_a_field_of_the_scenarios_lacks_nothing(by, groups):
+    assert breakdown(by=by, scenario_groups=groups) == {}
+
+
+def test_a_breakdown_still_notes_what_is_really_lacking():
+    note = "Runs are lacking in scenario '20, 6', so the means do not compare with other methods'."
+    options = {"by": ["method", "n"], "scenario_groups": ["n", "p"]}
+    assert breakdown([("b", 20, 6)], **options) == {("b", 20): (note,)}
+
+
+def test_fields_that_differ_only_in_case_are_not_shared():
+    assert list(breakdown([("a", 20, 6), ("b", 20, 6)], by="n", scenario_groups="N")) == [20]
+
+
+def test_metrics_choose_what_every_part_of_a_result_holds():
+    names = ["bias", "power_rate"]
+    options = {"by": [1] * 5, "scenario_groups": "scenario"}
+    table, whole = compare(RUNS, metrics=iter(names), **options), compare(RUNS, **options)
+    summary = table[1]
+    assert summary == summarize(RUNS, scenario_groups="scenario", metrics=names)
+    assert list(summary.items()) == [(name, whole[1][name]) for name in names]
+    assert [record["metric"] for record in summary.scenarios.to_records()] == names * 2
+    assert summary.scenarios["a"].notes == ()
+    for printed in (table, summary.scenarios):
+        assert str(printed).splitlines()[0].replace(" ", "").endswith("|bias|power_rate|")
+    assert repr(summary) == "<Summary of 5 runs: bias=0.08333, power_rate=0.6667>"
+    assert summarize(1, [1], metrics=["bias"]).notes == (
+        "se is NaN for bias because only one run counts. Without it, bias has no interval.",
+    )
+
+
 def test_notes_on_failed_runs():
     assert notes([(2, None)] * 2) == (
         "exact_rate, mae, over_rate, under_rate, power_rate and bias are NaN "

@@ -9,7 +9,7 @@ import pytest
 import trade_study as ts
 from processes import pip, run_python
 
-from rank_scorer import RankSelectionScorer, Run, UndefinedMetricWarning
+from rank_scorer import RankSelectionScorer, Run, UndefinedMetricWarning, summarize
 
 GRID = [{"threshold": 0.5}, {"threshold": 1.9}, {"threshold": 3.5}]
 SCORER = RankSelectionScorer(scenario_groups="scenario", on_failure="penalize")
@@ -109,6 +109,60 @@ def test_run_adaptive():
     results = ts.run_adaptive(Batches(), SCORER, factors, observables(SCORER), n_trials=12)
     assert len(results.configs) == 12
     assert results.scores.tolist() == [expected(config, 0) for config in results.configs]
+
+
+class Scripted:
+    """Gives each design's (true, selected) in turn, one per replicate."""
+
+    def __init__(self, **runs):
+        self.runs = runs
+        self.grid = [{"design": name} for name in runs]
+
+    def generate(self, config, *, rep=0):
+        return self.runs[config["design"]][rep]
+
+
+def test_a_studys_front_ranks_single_replicates():
+    world = Scripted(lucky=[(2, 2), (2, 9)], steady=[(2, 3), (2, 3)])
+    scorer = RankSelectionScorer(metrics=["mae"])
+    study = ts.Study(world, scorer, observables(scorer), [ts.Phase("all", world.grid, n_reps=2)])
+    study.run()
+    results = study.results("all")
+    assert [results.configs[i]["design"] for i in study.front("all")] == ["lucky"]
+    means = results.aggregate_replicates()
+    front = ts.extract_front(means.scores, [ts.Direction.MINIMIZE])
+    assert [means.configs[i]["design"] for i in front] == ["steady"]
+
+
+def test_two_clean_runs_pass_a_confident_constraint_but_not_our_bound():
+    world, scorer = Scripted(clean=[(0, 0)] * 2), RankSelectionScorer(metrics=["type_i_rate"])
+    results = ts.run_grid(world, scorer, world.grid, observables(scorer), n_reps=2)
+    limit = ts.Constraint("limit", "type_i_rate", "<=", 0.001, confidence=0.99)
+    assert results.aggregate_replicates().feasible([limit]).all()
+    assert summarize(world.runs["clean"])["type_i_rate"].high > 0.5
+
+
+@pytest.mark.parametrize(("policy", "score"), [("drop", 1), ("penalize", 0.25)])
+def test_run_adaptive_forgives_dropped_failures(policy, score):
+    world = Scripted(flaky=[(2, 2), (2, None), (2, None), (2, None)])
+    scorer = RankSelectionScorer(on_failure=policy, metrics=["exact_rate"], on_undefined="nan")
+    factors = [ts.Factor("design", ts.FactorType.CATEGORICAL, levels=["flaky"])]
+    results = ts.run_adaptive(world, scorer, factors, observables(scorer), n_trials=1, n_reps=4)
+    assert results.scores.tolist() == [[score]]
+
+
+def test_a_phases_own_scorer_must_be_in_the_checkpoint_key(tmp_path):
+    def run(policy, folder, key):
+        own = RankSelectionScorer(scenario_groups="scenario", on_failure=policy)
+        phases = [ts.Phase("all", GRID[1:2], scorer=own)]
+        study = ts.Study(Batches(), SCORER, observables(SCORER), phases, checkpoint_key=key(own))
+        study.run(checkpoint_dir=tmp_path / folder)
+        return study.results("all").scores.tolist()
+
+    assert run("drop", "a", lambda own: "v1") == run("penalize", "a", lambda own: "v1")  # Stale.
+    run("drop", "b", repr)
+    with pytest.raises(ValueError, match="incompatible"):
+        run("penalize", "b", repr)
 
 
 def test_one_run_trials_average_to_the_pooled_scores():

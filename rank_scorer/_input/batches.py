@@ -1,7 +1,7 @@
 """Tell which form a batch of runs has, and where its labels are."""
 
 import csv
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from numbers import Number
@@ -47,6 +47,18 @@ class Batch(NamedTuple):
 
     chunks: Iterator[Chunk]
     request: Request
+    names: Mapping[str, Sequence[str]] = {}  # By option, the fields that its labels come from.
+    sources: Sequence[Fields] = ()  # What has those fields.
+
+    def shared_parts(self, method: Any) -> tuple[Hashable, ...]:
+        """Return those parts of a method's label whose fields also make up the scenario's."""
+        by, groups = self.names.get("by", ()), self.names.get("scenario_groups", ())
+        parts = method if len(by) > 1 else [method]
+        shared = set(map(self._spell, groups))
+        return tuple(parts[place] for place, name in enumerate(by) if self._spell(name) in shared)
+
+    def _spell(self, name: str) -> str | None:
+        return source.find(name) if (source := holder(self.sources, name)) else name
 
 
 class _Labels(NamedTuple):
@@ -108,7 +120,7 @@ def read_columns(true: Any, selected: Any, sources: Sequence[Fields], request: R
     labels = _find_labels(request, sources)
     for option, names in labels.names.items():
         labels.columns[option] = [field_column(name, option) for name in names]
-    return Batch(column_chunks(true, selected, labels.columns), request)
+    return Batch(column_chunks(true, selected, labels.columns), request, labels.names, sources)
 
 
 def _column(values: Any, name: str, request: Request, **options: Any) -> Column:
@@ -135,7 +147,8 @@ def _read_rows(runs: Any, request: Request) -> Batch:
     # csv.DictReader's rows hide a repeated heading, by keeping only the last column under it.
     for name in reader.wanted:
         match(name, getattr(runs, "fieldnames", ()))
-    return Batch(add_labels(reader.chunks(chain(head, rows)), labels.columns), request)
+    chunks = add_labels(reader.chunks(chain(head, rows)), labels.columns)
+    return Batch(chunks, request, labels.names, [first])
 
 
 def _could_be_a_column_of_two(row: Any) -> bool:

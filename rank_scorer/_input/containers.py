@@ -74,7 +74,7 @@ def may_have_attributes(value: object) -> bool:
 
 def shape_of(value: object) -> tuple[int, ...]:
     """Return the shape of an array or a sparse matrix, and () for anything else."""
-    shape = getattr(value, "shape", ())
+    shape = getattr(value, "shape", ()) if is_array(value) or _has(value, "shape") else ()
     return shape if isinstance(shape, tuple) else ()
 
 
@@ -101,8 +101,15 @@ def keys_of(source: Any) -> list[Any]:
     return list(struct_names(source))
 
 
+def subscript(source: Any, key: str) -> str | int:
+    """Return what picks exactly this key. A row from sqlite3 would take "N" for "n"."""
+    return keys_of(source).index(key) if type(source).__module__ == "sqlite3" else key
+
+
 def load(value: Any) -> Any:
     """Bring another library's container into memory, in a form that this module knows."""
+    if type(value) in (list, dict):
+        return value
     if type(value).__name__.endswith("GroupBy"):
         raise TypeError(
             f"this {type(value).__name__} holds groups, not runs. Pass the ungrouped frame, and "
@@ -113,11 +120,10 @@ def load(value: Any) -> Any:
     if not is_array(value) or is_known_array(value) or keys_of(value):
         return value
     # Its own items are trusted first, since an array may lack their mask or merge their types.
-    has_items = any(_has(value, method) for method in _LISTING_METHODS)
-    is_typed = hasattr(getattr(value, "dtype", None), "kind")
-    return (
-        value if has_items or (isinstance(value, Iterable) and not is_typed) else value.__array__()
-    )
+    if any(_has(value, method) for method in _LISTING_METHODS):
+        return value
+    has_numpy_type = hasattr(getattr(value, "dtype", None), "kind")
+    return value if isinstance(value, Iterable) and not has_numpy_type else value.__array__()
 
 
 def refuse_if_lazy(value: object) -> None:

@@ -12,14 +12,14 @@ from typing import Any, NamedTuple
 
 from .containers import as_list, is_array
 
-PACKED_FROM = 1000  # Packing fewer runs costs more than it saves.
+GROUPED_FROM = 128  # Grouping fewer runs costs more than it saves.
 # Only plain types are trusted to a library: NumPy drops the nulls of an Arrow dictionary, for one.
 _PLAIN_NUMBERS = re.compile(r"(u?int|float|double)(8|16|32|64)?\b", re.IGNORECASE)
 _POLARS_TEXT = ("String", "Utf8", "Categorical", "Enum")
 
 
 class Distinct(NamedTuple):
-    """The distinct runs, with labels in order of first appearance."""
+    """Runs that each stand for some equal ones, with labels in order of first appearance."""
 
     columns: Sequence[Any]
     times: list[int]  # How often each occurs.
@@ -32,6 +32,8 @@ class _Coded(NamedTuple):
 
 def count_distinct(columns: Sequence[Any]) -> Distinct:
     """Count the runs in two columns of ranks and any columns of labels."""
+    if (runs := len(columns[0])) < GROUPED_FROM:
+        return Distinct([as_list(column) for column in columns], [1] * runs)
     if all(map(is_array, columns)):
         for name, count_with in [("numpy", _count_arrays), ("polars", _count_polars)]:
             if (library := sys.modules.get(name)) and (found := count_with(library, columns)):
@@ -42,7 +44,7 @@ def count_distinct(columns: Sequence[Any]) -> Distinct:
 def _count_lists(columns: Sequence[Any]) -> Distinct:
     types = [list(map(type, ranks)) for ranks in columns[:2]]
     mixed = [kinds for kinds in types if kinds.count(kinds[0]) < len(kinds)]
-    if len(columns) <= 4 and len(columns[0]) >= PACKED_FROM and not mixed:
+    if len(columns) <= 4 and not mixed:
         with suppress(ValueError):  # A cell does not fit a byte.
             return _count_bytes(columns)
     runs = Counter(zip(*columns, *mixed, strict=True))  # Their types keep True and 1 apart.
@@ -60,7 +62,7 @@ def _count_bytes(columns: Sequence[Any]) -> Distinct:
         else:
             numberings[offset] = defaultdict(count().__next__)
             packed[offset::4] = map(numberings[offset].__getitem__, column)
-    runs = Counter(memoryview(packed).cast("I"))
+    runs = Counter(array("I", packed))
     cells = array("I", runs).tobytes()
     distinct: list[Any] = [cells[offset::4] for offset in range(len(columns))]
     for offset, numbering in numberings.items():

@@ -5,9 +5,10 @@ import math
 import unicodedata
 import warnings
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -31,6 +32,12 @@ class Doubts:
     def add(self, kind: str, message: str) -> None:
         """Keep a doubt, unless there is already one of its kind."""
         self.messages.setdefault(kind, message)
+
+    def adopt(self, batch: str, other: "Doubts") -> None:
+        """Take over the doubts about one of two batches."""
+        for kind, message in other.messages.items():
+            self.add(kind, f"in {batch}: {message}")
+        self.indexes |= {f"{name} in {batch}": index for name, index in other.indexes.items()}
 
     def see_column(self, name: str, values: object) -> None:
         """Remember the order of a column, if it has an index."""
@@ -93,19 +100,24 @@ def _twins(labels: Collection[Hashable]) -> tuple[Hashable, Hashable] | None:
     return next(filter(None, map(_twins, places.values())), None)
 
 
-def _looks(label: Hashable) -> Iterator[Hashable]:
-    """Yield all that a label could be taken for, once printed or saved in a file."""
-    if not isinstance(label, str):
-        yield repr(label)
-    text = fold(unicodedata.normalize("NFKC", str(label))).replace("\ufeff", "")
-    yield text
-    number = Decimal(float(label)) if isinstance(label, Fraction) else read_numeral(text)
-    if number is None:
-        return
+def _looks(label: Hashable) -> tuple[Hashable, ...]:
+    """Return all that a label could be taken for, once printed or saved in a file."""
+    if isinstance(label, str):
+        return _readings(label)
+    try:
+        as_float = _readings(str(float(label))) if isinstance(label, Fraction) else ()
+        return repr(label), *_readings(str(label)), *as_float
+    except Exception:  # noqa: BLE001  A label need not be printable, and then looks like no other.
+        return ()
+
+
+@lru_cache(256)  # A scorer meets the same few labels in every trial.
+def _readings(text: str) -> tuple[Hashable, ...]:
+    text = fold(unicodedata.normalize("NFKC", text)).replace("\ufeff", "")
+    if (number := read_numeral(text)) is None:
+        return (text,)
     if number == number.to_integral_value():
-        yield number
-    else:
-        yield Decimal(f"{number:.7g}")
-        # Rounding to 7 digits can part a float64 from its float32, so those 24 bits count too.
-        mantissa, exponent = math.frexp(number)
-        yield round(mantissa * 2**24), exponent
+        return (number,)
+    # Rounding to 7 digits can part a float64 from its float32, so those 24 bits count too.
+    mantissa, exponent = math.frexp(number)
+    return Decimal(f"{number:.7g}"), (round(mantissa * 2**24, 0), exponent)

@@ -11,6 +11,7 @@ from .containers import (
     may_have_attributes,
     refuse_if_lazy,
     struct_names,
+    subscript,
 )
 from .values import fold, show
 
@@ -54,7 +55,7 @@ class Fields:
         """Whether a field is spelled just as it is named."""
         if self.by_attribute:
             return hasattr(self.source, name) and self._is_data(name)
-        return any(isinstance(key, str) and key == name for key in self.keys)
+        return name in [key for key in self.keys if isinstance(key, str)]
 
     def find(self, name: str) -> str | None:
         """Return the source's own spelling of a name, or None if it lacks the field."""
@@ -64,7 +65,9 @@ class Fields:
 
     def get(self, key: str) -> Any:
         """Return a field's value, given the source's own spelling."""
-        return getattr(self.source, key) if self.by_attribute else self.source[key]
+        if self.by_attribute:
+            return getattr(self.source, key)
+        return self.source[subscript(self.source, key)]
 
     def spell(self, name: str, option: str) -> str:
         """Return the source's own spelling of a field that must be there."""
@@ -95,9 +98,10 @@ def match(name: str, names: Iterable[object]) -> str | None:
 
 def holder(sources: Sequence[Fields], name: str) -> Fields | None:
     """Return the first source that has a field exactly or, failing that, nearly so."""
-    exact = (source for source in sources if source.has_exactly(name))
-    near = (source for source in sources if source.find(name) is not None)
-    return next(exact, None) or next(near, None)
+    for source in sources:
+        if source.has_exactly(name):
+            return source
+    return next((source for source in sources if source.find(name) is not None), None)
 
 
 def no_field(sources: Sequence[Fields], name: str, option: str) -> str:

@@ -7,7 +7,7 @@ from operator import attrgetter, itemgetter
 from typing import Any
 
 from .columns import Chunk, chunk_size
-from .containers import keys_of
+from .containers import keys_of, subscript
 from .fields import Fields, no_field
 from .values import clean_label, located, show
 
@@ -120,7 +120,7 @@ class RowReader:
         for option, names in self._labels.items():
             keys += [row.spell(name, option) for name in names]
         if not row.by_attribute:
-            return itemgetter(*keys)
+            return itemgetter(*(subscript(row.source, key) for key in keys))
         # attrgetter would take a name with a dot for a path.
         if keys == self.wanted and "." not in "".join(keys):
             self._plain_classes.add(type(row.source))

@@ -1,9 +1,17 @@
-"""The standard error and the confidence interval of one metric."""
+"""Standard errors and confidence intervals.
+
+H is the number of scenarios that have runs of a metric's kind, and z the two-sided normal quantile.
+One scenario of n runs has the variance p(1 - p)/n for a rate, and s²/n for any other mean. Then
+se = sqrt(Σ variance) / H, which is NaN if a scenario has a single run.
+"""
 
 import math
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
-from .._formulas import Metric, Terms
+from .._formulas import Metric, Sums
 
 
 class ErrorBar(NamedTuple):
@@ -14,33 +22,134 @@ class ErrorBar(NamedTuple):
     high: float = math.nan
 
 
-def error_bar(metric: Metric, value: float, terms: Terms, z: float) -> ErrorBar:
-    """Return the error of a metric's value. `z` is the normal quantile of the interval."""
-    if math.isnan(value):
-        return ErrorBar()
-    sums = terms.values()
-    weight = len(sums) ** 2
-    effective_runs = weight / math.fsum(1 / s.n for s in sums)
-    has_spread = all(s.n > 1 for s in sums)
-
-    # Each scenario's variance is a ratio of exact integers, so large ranks cannot cancel.
-    if metric.mean is None:
-        variance = math.fsum(s.total * (s.n - s.total) / s.n**3 for s in sums) / weight
-        # Scenarios that are each all hits or all misses show no variance, but still prove little.
-        runs = min(effective_runs, value * (1 - value) / variance) if variance else effective_runs
-        return ErrorBar(math.sqrt(variance) if has_spread else math.nan, *_wilson(value, runs, z))
-
-    if not has_spread:
-        return ErrorBar()
-    variances = ((s.n * s.squares - s.total**2) / (s.n**2 * (s.n - 1)) for s in sums)
-    se = math.sqrt(math.fsum(variances) / weight)
-    # The floor is Wilson's bound on the rate of an error that no run happened to show.
-    margin = max(z * se, z**2 / (effective_runs + z**2))
-    return ErrorBar(se, max(metric.mean.lowest, value - margin), value + margin)
-
-
-def _wilson(rate: float, runs: float, z: float) -> tuple[float, float]:
-    middle = (runs * rate + z**2 / 2) / (runs + z**2)
-    half = z * math.sqrt(runs * rate * (1 - rate) + z**2 / 4) / (runs + z**2)
+def error_bar(metric: Metric, value: float, scenarios: Collection[Sums], z: float) -> ErrorBar:
+    """Return the error of one method's metric, whose value is not NaN."""
+    if metric.mean:
+        return _mean_bar(value, scenarios, z, lowest=metric.mean.lowest)
+    se = math.nan
+    if all(s.n > 1 for s in scenarios):
+        variances = (s.total * (s.n - s.total) / s.n**3 for s in scenarios)
+        se = math.sqrt(math.fsum(variances) / len(scenarios) ** 2)
+    if len(scenarios) == 1:
+        low, high = _wilson(value, sum(s.n for s in scenarios), z)
+    else:
+        low = _score_bound(value, _strata([(s.total, s.n) for s in scenarios]), z)
+        high = 1 - _score_bound(1 - value, _strata([(s.n - s.total, s.n) for s in scenarios]), z)
     # Rounding must not carry a bound past the rate, or out of [0, 1].
-    return max(0.0, min(rate, middle - half)), min(1.0, max(rate, middle + half))
+    return ErrorBar(se, max(0.0, min(value, low)), min(1.0, max(value, high)))
+
+
+def paired_bar(metric: Metric, value: float, scenarios: Collection[Sums], z: float) -> ErrorBar:
+    """Return the error of a mean difference between two methods' scores."""
+    if metric.mean:
+        return _mean_bar(value, scenarios, z)
+    return _mean_bar(value, scenarios, z, jump=1, lowest=-1.0, highest=1.0)
+
+
+def _mean_bar(
+    value: float,
+    scenarios: Collection[Sums],
+    z: float,
+    *,
+    jump: float | None = None,
+    lowest: float = -math.inf,
+    highest: float = math.inf,
+) -> ErrorBar:
+    """Give a mean of whole numbers y the interval value ± hypot(z·se, J·U).
+
+    The second term allows for errors that no run happened to show:
+
+        U = the largest z²·(j/H) / (n_1 + ... + n_j + z²), smallest n first     how often
+        J = `jump`, or else 1 + Σ s² / Σ mean|y|, which is 1 if every y is 0     how large
+    """
+    if any(s.n == 1 for s in scenarios):
+        return ErrorBar()
+    count = len(scenarios)
+    # n(n - 1)s² is an exact integer, so large ranks cannot cancel.
+    spreads = [(s.n * s.squares - s.total**2, s.n) for s in scenarios]
+    se = math.sqrt(math.fsum(spread / (n**2 * (n - 1)) for spread, n in spreads) / count**2)
+    sizes = accumulate(sorted(s.n for s in scenarios))
+    unseen = max(z**2 * (j / count) / (runs + z**2) for j, runs in enumerate(sizes, 1))
+    if jump is None:
+        variance = math.fsum(spread / (n * (n - 1)) for spread, n in spreads)
+        magnitude = math.fsum(s.absolute / s.n for s in scenarios)
+        jump = 1 + variance / magnitude if magnitude else 1
+    margin = math.hypot(z * se, jump * unseen)
+    return ErrorBar(se, max(lowest, value - margin), min(highest, value + margin))
+
+
+def _wilson(p: float, n: int, z: float) -> tuple[float, float]:
+    middle = (n * p + z**2 / 2) / (n + z**2)
+    half = z * math.sqrt(n * p * (1 - p) + z**2 / 4) / (n + z**2)
+    return middle - half, middle + half
+
+
+class _Stratum(NamedTuple):
+    w: float  # The weight: 1/H for each scenario that it stands for.
+    c: float  # The weight of one run.
+    p: float  # The rate.
+    n: int
+
+
+def _strata(scenarios: Sequence[tuple[int, int]]) -> list[_Stratum]:
+    """Group equal (hits, runs), which need computing once, and merge all single runs into one."""
+    weight = 1 / len(scenarios)
+    strata = [
+        _Stratum(times * weight, weight / n, hits / n, n)
+        for (hits, n), times in sorted(Counter(scenarios).items())
+        if n > 1
+    ]
+    if singles := [hits for hits, n in scenarios if n == 1]:
+        m = len(singles)
+        strata.append(_Stratum(m * weight, weight, sum(singles) / m, m))
+    return strata
+
+
+class _Trial(NamedTuple):
+    log_t: float
+    mean: float  # Σ w·q
+    excess: float  # Σ w(p - q) - S - z·sqrt(W + D), which is positive where that mean is rejected.
+
+
+def _score_test(log_t: float, value: float, strata: Sequence[_Stratum], z: float) -> _Trial:
+    """Test a mean rate below the one observed. The larger the multiplier t, the lower it is.
+
+    With a = t·c:
+
+        q = 2p / (1 + a + sqrt((1 - a)² + 4a(1 - p)))    each scenario's likeliest rate there
+        W = Σ w·c·q(1 - q)                               the variance there
+        D = Σ w·c·min(p, 2q)(1 - p) / max(n - 1, 1)      what small scenarios hide of it
+        S = max(0, z² - 1)/6 · Σ w·c²·q(1 - q)·max(1 - 2q, 1/4) / W    skew, or 0 if W is
+
+    D and S are this package's own corrections to the stratified score test.
+    """
+    t = math.exp(log_t)
+    mean = variance = hidden = third_moment = 0.0
+    for w, c, p, n in strata:
+        a = t * c
+        q = min(p, 2 * p / (1 + a + math.sqrt((1 - a) ** 2 + 4 * a * (1 - p))))  # Despite rounding.
+        mean += w * q
+        variance += w * c * q * (1 - q)
+        hidden += w * c * min(p, 2 * q) * (1 - p) / max(n - 1, 1)
+        third_moment += w * c * c * q * (1 - q) * max(1 - 2 * q, 1 / 4)
+    skew = max(0, z**2 - 1) / 6 * third_moment / variance if variance else 0
+    drop = value - mean if variance else 0  # With no variance, every q is still its p.
+    return _Trial(log_t, mean, drop - skew - z * math.sqrt(variance + hidden))
+
+
+def _score_bound(value: float, strata: Sequence[_Stratum], z: float) -> float:
+    """Return the mean rate at which `_score_test` starts to reject, or 0 if it never does."""
+    if not z:
+        return value
+    kept = _Trial(math.log(z / math.sqrt(sum(s.w * s.c for s in strata))), value, 0.0)
+    rejected = _score_test(math.log(1e4 * (1 + z**2) / min(s.c for s in strata)), value, strata, z)
+    if rejected.excess <= 0:
+        return 0.0
+    # Bisect log t until the two ends are close, and then draw a line between them.
+    for _ in range(60):
+        if kept.mean - rejected.mean <= 1e-4 * min(rejected.mean, value - rejected.mean):
+            break
+        middle = _score_test((kept.log_t + rejected.log_t) / 2, value, strata, z)
+        kept, rejected = (kept, middle) if middle.excess > 0 else (middle, rejected)
+    share = kept.excess / (kept.excess - rejected.excess)
+    return kept.mean + share * (rejected.mean - kept.mean)

@@ -58,15 +58,21 @@ def with_margins(figures: Sequence[tuple[float, float]], places: int) -> list[st
     ]
 
 
-def render(rows: Sequence[Sequence[str]], notes: Sequence[str]) -> str:
-    """Lay out a header and rows, each a label and then figures, with notes below."""
-    rows = [[_escape(label), *figures] for label, *figures in rows]
-    first, *rest = (max(map(_width, column)) for column in zip(*rows, strict=True))
-    lines = []
-    for label, *figures in rows:
-        cells = [label + " " * (first - _width(label)), *map(str.rjust, figures, rest)]
-        lines.append(f"| {' | '.join(cells)} |")
-    lines.insert(1, f"|:{'-' * first}-|" + "".join(f"-{'-' * width}:|" for width in rest))
+def render(rows: Sequence[Sequence[str]], notes: Sequence[str], labels: int = 1) -> str:
+    """Lay out a header and rows, each of some labels and then figures, with notes below."""
+    columns = []
+    for place, column in enumerate(zip(*rows, strict=True)):
+        if place < labels:
+            texts = list(map(_escape, column))
+            width = max(map(_width, texts))
+            cells = [f" {text}{' ' * (width - _width(text))} " for text in texts]
+            cells.insert(1, f":{'-' * width}-")
+        else:
+            width = max(map(len, column))
+            cells = [f" {figure:>{width}} " for figure in column]
+            cells.insert(1, f"-{'-' * width}:")
+        columns.append(cells)
+    lines = [f"|{'|'.join(row)}|" for row in zip(*columns, strict=True)]
     if notes:
         lines += ["", *(f"- {_escape(note)}" for note in notes)]
     return "\n".join(lines)

@@ -1,10 +1,12 @@
-"""Sentences that say why a figure is NaN, short however many scenarios there are."""
+"""Sentences that qualify the figures, short however many scenarios there are."""
 
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from itertools import islice
 
 from .._formulas import METRICS, Scenarios, Terms
 from .._input import show
+
+_MOST_NOTES = 10
 
 
 def label_text(label: Hashable) -> str:
@@ -30,26 +32,30 @@ def _in_scenarios(labels: Iterable[Hashable], count: int) -> str:
     return f" in scenario{'s' * (count > 1)} {some_of(labels, count)}"
 
 
-def why_undefined(terms: Mapping[str, Terms], scenarios: Scenarios) -> list[str]:
+def why_undefined(
+    terms: Mapping[str, Terms], scenarios: Scenarios, *, paired: bool = False
+) -> list[str]:
     """Explain each metric that has no value."""
+    loss = "pair has a failed run" if paired else "run failed"
     causes: dict[str, list[str]] = {}
     for name, parts in terms.items():
         over = METRICS[name].over
         if not parts:
             rank = "0" if over == "null" else "above 0"
-            causes[f"there are no {over} runs (true rank {rank})"] = [name]
+            causes.setdefault(f"there are no {over} runs (true rank {rank})", []).append(name)
         elif lost := [label for label, sums in parts.items() if sums.n == 0]:
             sizes = (scenarios[label].among("all") for label in lost)
-            kind = "run" if all(runs == failed for runs, failed in sizes) else f"{over} run"
-            causes.setdefault(f"every {kind} failed{_where(lost)}", []).append(name)
+            kind = "" if all(runs == failed for runs, failed in sizes) else f"{over} "
+            causes.setdefault(f"every {kind}{loss}{_where(lost)}", []).append(name)
     return [
         f"{_and(names)} {'are' if len(names) > 1 else 'is'} NaN because {cause}."
         for cause, names in causes.items()
     ]
 
 
-def why_no_se(terms: Mapping[str, Terms]) -> list[str]:
+def why_no_se(terms: Mapping[str, Terms], *, paired: bool) -> list[str]:
     """Explain each metric that has a value but no standard error."""
+    unit = "pair" if paired else "run"
     causes: dict[str, list[str]] = {}
     for name, parts in terms.items():
         single = [label for label, sums in parts.items() if sums.n == 1]
@@ -57,11 +63,27 @@ def why_no_se(terms: Mapping[str, Terms]) -> list[str]:
             causes.setdefault(_where(single), []).append(name)
     notes = []
     for where, names in causes.items():
-        note = f"se is NaN for {_and(names)} because only one run counts{where}."
-        if means := [name for name in names if METRICS[name].mean]:
+        note = f"se is NaN for {_and(names)} because only one {unit} counts{where}."
+        if paired:
+            note += " Without it, a difference has no interval."
+        elif means := [name for name in names if METRICS[name].mean]:
             note += f" Without it, {_and(means)} {'have' if len(means) > 1 else 'has'} no interval."
         notes.append(note)
     return notes
+
+
+def pairs_left_out(terms: Mapping[str, Terms], scenarios: Scenarios) -> list[str]:
+    """Count the pairs that each metric lost to failed runs."""
+    losses: dict[int, list[str]] = {}
+    for name, parts in terms.items():
+        pairs = sum(scenarios[label].among(METRICS[name].over)[0] for label in parts)
+        if lost := pairs - sum(sums.n for sums in parts.values()):
+            losses.setdefault(lost, []).append(name)
+    return [
+        f"{lost} {'pairs were' if lost > 1 else 'pair was'} left out of {_and(names)} "
+        "because a run failed."
+        for lost, names in losses.items()
+    ]
 
 
 def why_incomparable(own: Collection[Hashable], expected: Collection[Hashable]) -> list[str]:
@@ -72,3 +94,18 @@ def why_incomparable(own: Collection[Hashable], expected: Collection[Hashable]) 
     lacking = (label for label in expected if label not in own)
     where = _in_scenarios(lacking, len(expected) - len(own))
     return [f"Runs are lacking{where}, so the means do not compare with other methods'."]
+
+
+def merge(notes: Mapping[Hashable, Sequence[str]]) -> list[str]:
+    """Gather the notes of a table's rows, and say to which rows each applies."""
+    rows: dict[str, list[Hashable]] = {}
+    for label, own in notes.items():
+        for note in own:
+            rows.setdefault(note, []).append(label)
+    merged = [
+        note if len(labels) == len(notes) else f"For {some_of(labels, len(labels))}: {note}"
+        for note, labels in islice(rows.items(), _MOST_NOTES)
+    ]
+    if len(rows) > _MOST_NOTES:
+        merged.append(f"And {len(rows) - _MOST_NOTES} more: see the notes of each row.")
+    return merged

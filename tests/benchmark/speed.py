@@ -1,21 +1,24 @@
 """Time rank_scorer beside peers that do no validation: python3 noxfile.py -s bench."""
 
 import csv
+import importlib
 import math
 import platform
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections import defaultdict
 from functools import partial
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import polars as pl
 
-from rank_scorer import RankSelectionScorer, Run, compare, score_runs, summarize
+from rank_scorer import RankSelectionScorer, Run, compare, difference, score_runs, summarize
 
 ROUNDS = 11
 MILLION = 10**6
@@ -241,6 +244,7 @@ def stream(runs):
 def report_times():
     scorer = RankSelectionScorer(metrics=["exact_rate", "mae", "power_rate"])
     report("one single-run scorer.score", lambda: scorer.score(3, 4, {}), 10_000)
+    report("difference, 10^6 pairs", lambda: difference(stream(MILLION), stream(MILLION)))
     for power in (6, 7):
         report(f"10^{power} runs from a generator", lambda n=10**power: score_runs(stream(n)))
     for function in (score_runs, summarize):
@@ -266,7 +270,30 @@ def long_label(length):
     return lambda: str(compare(1, [1], by=["x<b " * (length // 4)]))
 
 
+def scenarios_of_100(count, summarize=summarize):
+    """Give the scenarios unlike rates, since equal ones are computed only once."""
+    rng = np.random.default_rng(0)
+    true = rng.integers(0, 3, (count, 100))
+    hits = rng.random(true.shape) < rng.random((count, 1))
+    selected = np.where(hits, true, rng.integers(0, 6, true.shape))
+    labels = np.repeat(np.arange(count), 100)
+    return partial(summarize, true.ravel(), selected.ravel(), scenario_groups=labels)
+
+
+def first_release(folder):
+    """Import version 0.1.0 from the git history, under another name."""
+    archive = Path(folder, "release.zip")
+    command = ["git", "archive", "--prefix=first_release/", "-o", archive, "8a1a0c0:rank_scorer"]
+    subprocess.run(command, cwd=Path(__file__).parents[2], check=True)
+    sys.path.append(str(archive))
+    return importlib.import_module("first_release")
+
+
 def report_growth():
+    with tempfile.TemporaryDirectory() as folder:
+        calls = scenarios_of_100(100), scenarios_of_100(100, first_release(folder).summarize)
+    race("summarize, 100 scenarios of 100", "version 0.1.0", *calls)
+    growth("summarize, scenarios of 100 runs", scenarios_of_100, 100)
     growth("compare, methods with disjoint scenarios", disjoint_methods, 400)
     growth("printing, characters in a label full of <", long_label, 10**4)
 
@@ -291,8 +318,8 @@ def main():
         race(name, peer_name, ours, peer)
     imports = partial(import_only, "rank_scorer"), partial(import_only, "numpy")
     race("a process that only imports", "importing NumPy", *imports)
-    report_times()
     report_growth()
+    report_times()
     if sys.platform == "linux":
         report_memory()
 

@@ -32,6 +32,7 @@ rate: float = rs.power_rate(3, selected=ranks)
 table: rs.SummaryTable = rs.compare(csv.DictReader([]), by="method", confidence=0.9)
 summary: rs.Summary = table["horn"].scenarios[50, 20]
 estimate: rs.Estimate = rs.summarize(frame)["mae"]
+gap: rs.Estimate = rs.difference(frame, frame, metrics=["mae"])["mae"] - estimate
 passed: bool = estimate.low <= 0.05
 notes: tuple[str, ...] = summary.notes
 records = pd.DataFrame(table.to_records())
@@ -39,6 +40,7 @@ records = pd.DataFrame(table.to_records())
 rs.score_runs([], on_failure="skip")  # type: ignore[arg-type]
 rs.failure_rate([], on_failure="drop")  # type: ignore[call-arg]
 rs.Run(None, 3)  # type: ignore[arg-type]
+estimate - 1  # type: ignore[operator]
 rs.compare([])  # type: ignore[call-arg]
 rs.RankSelectionScorer(on_undefined="zero")  # type: ignore[arg-type]
 scorer.on_failure = "drop"  # type: ignore[misc]
