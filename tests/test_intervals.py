@@ -38,7 +38,10 @@ def test_every_figure_matches_the_method(policy, grouped):
             value, *bar, n = astuple(summary[name])
             assert (repr(value), n) == (repr(expected), sum(map(len, samples)))
             wanted = [math.nan] * 3 if math.isnan(value) else textbook.bar(name, samples, z)
-            assert bar == pytest.approx(wanted, rel=1e-9, abs=1e-8, nan_ok=True)
+            is_searched = name in RATES and len(samples) > 1  # The rest have a closed form.
+            tolerances = [1e-12, *[1e-8 if is_searched else 1e-12] * 2]
+            for ours, theirs, tolerance in zip(bar, wanted, tolerances, strict=True):
+                assert ours == pytest.approx(theirs, rel=1e-9, abs=tolerance, nan_ok=True)
 
 
 @pytest.mark.parametrize("confidence", [0.01, 0.8, 0.95, 1 - 1e-12])
