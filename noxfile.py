@@ -42,6 +42,8 @@ def lint(session):
     """Run ruff on all the code."""
     session.install(*nox.project.dependency_groups(PROJECT, "lint"))
     session.run("ruff", "check", ".")
+    # As a host that vendors the folder would. Import order depends on its line length.
+    session.run("ruff", "check", "--isolated", "--ignore=I001", "rank_scorer")
     session.run("ruff", "format", "--check", ".")
 
 

@@ -22,7 +22,7 @@
 # OUT OF OR IN CONNECTION WITH THE SOFTWARE OR THE USE OR OTHER DEALINGS IN THE
 # SOFTWARE.
 
-from ._input import AmbiguousInputWarning
+from ._input.doubts import AmbiguousInputWarning
 from .metrics import (
     bias,
     exact_rate,

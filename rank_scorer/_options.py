@@ -1,51 +1,57 @@
 """The options' types, and their checks."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from numbers import Real
 from statistics import NormalDist
 from typing import Literal, get_args
 
-from ._formulas import METRICS
-from ._input import is_single, show
+from ._input.batches import Request
+from ._input.containers import is_single
+from ._input.values import quote
+from ._tally import Metric
 
 Groups = str | Iterable[Hashable] | None
 OnFailure = Literal["raise", "drop", "penalize"]
 OnUndefined = Literal["warn", "raise", "nan"]
+POLICIES = get_args(OnFailure)
 _FIELDS_RULE = "fields must be two different names, true then selected"
 
 
-def check_options(on_failure: object, fields: object) -> None:
+def make_request(groups: Groups, on_failure: str, fields: object, **labels: Groups) -> Request:
     """Check the options that every function takes."""
-    check_choice("on_failure", on_failure, get_args(OnFailure))
+    check_choice("on_failure", on_failure, POLICIES)
     if not isinstance(fields, (tuple, list)) or not all(isinstance(f, str) for f in fields):
-        raise TypeError(f"{_FIELDS_RULE}, not {show(fields)}")
+        raise TypeError(f"{_FIELDS_RULE}, not {quote(fields)}")
     if len(fields) != 2 or fields[0] == fields[1]:
-        raise ValueError(f"{_FIELDS_RULE}, not {show(fields)}")
+        raise ValueError(f"{_FIELDS_RULE}, not {quote(fields)}")
+    return Request(fields, on_failure, {**labels, "scenario_groups": groups})
 
 
 def check_choice(option: str, value: object, choices: tuple[str, ...]) -> None:
     """Check that an option has one of its values."""
     if not isinstance(value, str) or value not in choices:
-        raise ValueError(f"{option} must be one of {choices}, not {show(value)}")
+        raise ValueError(f"{option} must be one of {choices}, not {quote(value)}")
 
 
-def metric_names(metrics: Iterable[str] | None, on_failure: str) -> tuple[str, ...]:
+def choose_metrics(
+    table: Mapping[str, Metric], metrics: Iterable[str] | None, on_failure: str
+) -> dict[str, Metric]:
     """Return the metrics that were asked for, or else the default ones."""
     if metrics is None:
-        return tuple(name for name, metric in METRICS.items() if on_failure in metric.default_under)
+        return {name: row for name, row in table.items() if on_failure not in row.hidden_under}
     if is_single(metrics) or isinstance(metrics, (set, frozenset)):
-        raise TypeError(f"metrics must be a list of names, such as ['mae'], not {show(metrics)}")
+        raise TypeError(f"metrics must be a list of names, such as ['mae'], not {quote(metrics)}")
     names = tuple(metrics)
     for name in names:
-        check_choice("each of metrics", name, tuple(METRICS))
+        check_choice("each of metrics", name, tuple(table))
     if not names or len(set(names)) < len(names):
         raise ValueError(f"metrics must name at least one metric, and each once, not {names}")
-    return tuple(map(str, names))
+    return {str(name): table[name] for name in names}
 
 
 def normal_quantile(confidence: float) -> float:
     """Return z for a two-sided confidence."""
-    rule = f"confidence must be a number between 0 and 1, such as 0.95, not {show(confidence)}"
+    rule = f"confidence must be a number between 0 and 1, such as 0.95, not {quote(confidence)}"
     if not isinstance(confidence, Real):
         raise TypeError(rule)
     if not 0 < confidence < 1:

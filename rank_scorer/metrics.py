@@ -1,10 +1,29 @@
-"""The pure functions that score a batch of runs."""
+"""What each metric is, and the pure functions that score a batch of runs."""
 
 from collections.abc import Iterable, Sequence
+from math import inf
+from typing import Any
 
-from ._formulas import Counts, exact_mean, terms_of
-from ._input import RANK_FIELDS, Request, read_runs, tally
-from ._options import Groups, OnFailure, check_options, metric_names
+from ._input.batches import chunks_from_arguments
+from ._input.fields import RANK_FIELDS
+from ._input.outcomes import count_outcomes
+from ._options import POLICIES, Groups, OnFailure, choose_metrics, make_request
+from ._tally import Metric, Tally, exact_mean
+
+# Each is the mean of a score of the true rank t and the selected rank s, over all the runs, the
+# null ones (t == 0) or the signal ones (t > 0). A failed run has no s, so it takes the penalty.
+METRICS = {
+    "exact_rate": Metric(lambda t, s: s == t, "all", "higher", penalty={"penalize": 0}),
+    "mae": Metric(lambda t, s: abs(s - t), "all", "lower", bounds=(0.0, inf)),
+    "over_rate": Metric(lambda t, s: s > t, "all", "lower"),
+    "under_rate": Metric(lambda t, s: s < t, "all", "lower"),
+    "type_i_rate": Metric(lambda t, s: s > 0, "null", "lower", penalty={"penalize": 1}),
+    "power_rate": Metric(lambda t, s: s >= t, "signal", "higher", penalty={"penalize": 0}),
+    "bias": Metric(lambda t, s: s - t, "all", None, bounds=(-inf, inf), hidden_under=POLICIES),
+    "failure_rate": Metric(
+        lambda t, s: 0, "all", "lower", penalty={"drop": 1, "penalize": 1}, hidden_under=("raise",)
+    ),
+}
 
 
 def score_runs(
@@ -51,23 +70,18 @@ def score_runs(
         >>> score_runs(runs, scenario_groups=list("aabbb"), metrics=["exact_rate"])
         {'exact_rate': 0.75}
     """
-    check_options(on_failure, fields)
-    names = metric_names(metrics, on_failure)
-    request = Request(fields=fields, on_failure=on_failure, scenario_groups=scenario_groups)
-    scenarios = tally(read_runs(runs, selected, request), Counts)[None]
-    return {name: exact_mean(terms_of(name, scenarios, on_failure)) for name in names}
+    request = make_request(scenario_groups, on_failure, fields)
+    tally = Tally(choose_metrics(METRICS, metrics, on_failure), request)
+    outcomes = count_outcomes(chunks_from_arguments(runs, selected, request), request)
+    scenarios = tally.by_method(outcomes)[None]
+    return {name: exact_mean(terms) for name, terms in tally.terms(scenarios).items()}
 
 
 def _score_one(
-    name: str,
-    runs: object,
-    selected: object,
-    groups: Groups,
-    on_failure: OnFailure,
-    fields: Sequence[str],
+    name: str, runs: Any, selected: Any, groups: Groups, policy: OnFailure, fields: Sequence[str]
 ) -> float:
     return score_runs(
-        runs, selected, scenario_groups=groups, on_failure=on_failure, fields=fields, metrics=[name]
+        runs, selected, scenario_groups=groups, on_failure=policy, fields=fields, metrics=[name]
     )[name]
 
 

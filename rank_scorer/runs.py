@@ -4,7 +4,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, SupportsFloat
 
-from ._input import OwnRanks, as_selected_rank, as_true_rank
+from ._input.fields import OwnRanks
+from ._input.values import as_selected_rank, as_true_rank
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,10 +6,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
-from ._formulas import METRICS, Counts, exact_mean, terms_of
-from ._input import RANK_FIELDS, Request, freeze_groups, number_labels, read_trial, tally
-from ._options import Groups, OnFailure, OnUndefined, check_choice, check_options, metric_names
+from ._input.containers import index_of, load
+from ._input.fields import RANK_FIELDS
+from ._input.outcomes import count_outcomes
+from ._input.trials import chunks_from_trial, freeze_groups, number_labels
+from ._input.values import clean_label
+from ._options import Groups, OnFailure, OnUndefined, check_choice, choose_metrics, make_request
 from ._report.notes import why_undefined
+from ._tally import Tally, exact_mean
+from .metrics import METRICS
 
 
 class UndefinedMetricWarning(UserWarning):
@@ -28,15 +33,16 @@ class _Options:
     _label_keys = ()  # The index of scenario_groups, if that was a pandas series. Not an option.
 
     def __post_init__(self) -> None:
-        check_options(self.on_failure, self.fields)
+        make_request(self.scenario_groups, self.on_failure, self.fields)  # It checks them.
         check_choice("on_undefined", self.on_undefined, get_args(OnUndefined))
-        groups, keys = freeze_groups(self.scenario_groups)
-        object.__setattr__(self, "scenario_groups", groups)
-        if keys:
-            object.__setattr__(self, "_label_keys", keys)
+        groups = load(self.scenario_groups)
+        object.__setattr__(self, "scenario_groups", freeze_groups(groups))
+        if (index := index_of(groups)) is not None:
+            object.__setattr__(self, "_label_keys", tuple(map(clean_label, index)))
         object.__setattr__(self, "fields", tuple(self.fields))
         if self.metrics is not None:
-            object.__setattr__(self, "metrics", metric_names(self.metrics, self.on_failure))
+            names = tuple(choose_metrics(METRICS, self.metrics, self.on_failure))
+            object.__setattr__(self, "metrics", names)
 
     @property
     def maximize(self) -> tuple[str, ...]:
@@ -49,8 +55,8 @@ class _Options:
         return self._better("lower")
 
     def _better(self, direction: str) -> tuple[str, ...]:
-        names = metric_names(self.metrics, self.on_failure)
-        return tuple(name for name in names if METRICS[name].better == direction)
+        metrics = choose_metrics(METRICS, self.metrics, self.on_failure)
+        return tuple(name for name, metric in metrics.items() if metric.better == direction)
 
     def __repr__(self) -> str:
         # Users put this text in checkpoint keys, so a new option may appear only when it is set.
@@ -99,19 +105,15 @@ Examples:
 
 
 def _score(options: _Options, truth: object, observations: object) -> dict[str, float]:
-    request = Request(
-        fields=options.fields,
-        on_failure=options.on_failure,
-        scenario_groups=options.scenario_groups,
-    )
+    request = make_request(options.scenario_groups, options.on_failure, options.fields)
     request.doubts.indexes["scenario_groups"] = options._label_keys
-    scenarios = tally(read_trial(truth, observations, request), Counts)[None]
-    names = metric_names(options.metrics, options.on_failure)
-    terms = {name: terms_of(name, scenarios, options.on_failure) for name in names}
-    scores = {name: exact_mean(terms[name]) for name in names}
+    tally = Tally(choose_metrics(METRICS, options.metrics, options.on_failure), request)
+    outcomes = count_outcomes(chunks_from_trial(truth, observations, request), request)
+    terms = tally.terms(tally.by_method(outcomes)[None])
+    scores = {name: exact_mean(parts) for name, parts in terms.items()}
     if options.on_undefined != "nan" and any(map(math.isnan, scores.values())):
         message = (
-            f"{' '.join(why_undefined(terms, scenarios))} Add such runs to the trial, name only "
+            f"{' '.join(why_undefined(terms))} Add such runs to the trial, name only "
             "defined metrics in metrics=, or accept NaN with on_undefined='nan'"
         )
         if options.on_undefined == "raise":

@@ -4,13 +4,16 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, TypeVar
 
-from ._formulas import METRICS, Counts, Gaps, Scenarios, Terms, exact_mean, terms_of
-from ._input import RANK_FIELDS, PairReader, Request, read_runs, tally
-from ._options import Groups, OnFailure, check_options, metric_names, normal_quantile
+from ._input.batches import Request, chunks_from_arguments
+from ._input.fields import RANK_FIELDS
+from ._input.outcomes import count_outcomes
+from ._input.pairs import count_pairs
+from ._options import Groups, OnFailure, choose_metrics, make_request, normal_quantile
 from ._report import intervals, markdown, notes
+from ._tally import Scenarios, Tally, Terms, exact_mean
+from .metrics import METRICS
 
 _FIGURES = ("value", "se", "low", "high", "n")
 _K = TypeVar("_K")
@@ -109,15 +112,11 @@ class Summary(_Results[str, Estimate]):
 
     def __str__(self) -> str:
         places = markdown.decimals(map(_margin, self.values()))
-        rows = [
-            [
-                metric,
-                *(markdown.number(x, places) for x in (e.value, e.se, e.low, e.high)),
-                str(e.n),
-            ]
-            for metric, e in self.items()
-        ]
-        return markdown.render([["metric", *_FIGURES], *rows], self.notes)
+        rows = [["metric", *_FIGURES]]
+        for metric, e in self.items():
+            figures = (markdown.number(x, places) for x in (e.value, e.se, e.low, e.high))
+            rows.append([metric, *figures, str(e.n)])
+        return markdown.render(rows, self.notes)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -186,11 +185,10 @@ def summarize(
         >>> estimate.value, round(estimate.high, 3)
         (0.0, 0.278)
     """
-    check_options(on_failure, fields)
-    summarizer = _Summarizer(metrics, on_failure, confidence)
-    request = Request(fields=fields, on_failure=on_failure, scenario_groups=scenario_groups)
-    batch = read_runs(runs, selected, request)
-    return summarizer.summary(tally(batch, Counts)[None], batch.names.get("scenario_groups", ()))
+    request = make_request(scenario_groups, on_failure, fields)
+    summarizer = _Summarizer(request, metrics, confidence)
+    outcomes = count_outcomes(chunks_from_arguments(runs, selected, request), request)
+    return summarizer.summary(summarizer.tally.by_method(outcomes)[None])
 
 
 def compare(
@@ -216,26 +214,21 @@ def compare(
         >>> {method: summary["mae"].value for method, summary in table.items()}
         {'horn': 0.0, 'kaiser': 1.0}
     """
-    check_options(on_failure, fields)
-    summarizer = _Summarizer(metrics, on_failure, confidence)
     if by is None:
         raise TypeError("by must be field names or labels, not None. For one method, use summarize")
-    request = Request(fields=fields, on_failure=on_failure, scenario_groups=scenario_groups, by=by)
-    batch = read_runs(runs, selected, request)
-    methods = tally(batch, Counts)
-    peers = {method: batch.shared_parts(method) for method in methods}
-    expected: dict[Hashable, dict[Hashable, Counts]] = defaultdict(dict)
+    request = make_request(scenario_groups, on_failure, fields, by=by)
+    summarizer = _Summarizer(request, metrics, confidence)
+    outcomes = count_outcomes(chunks_from_arguments(runs, selected, request), request)
+    methods = summarizer.tally.by_method(outcomes)
+    peers = {method: request.shared_parts(method) for method in methods}
+    expected: dict[Hashable, Scenarios] = defaultdict(dict)
     for method, scenarios in methods.items():
         expected[peers[method]] |= scenarios
     summaries = {
-        method: summarizer.summary(
-            scenarios,
-            batch.names.get("scenario_groups", ()),
-            notes.why_incomparable(scenarios, expected[peers[method]]),
-        )
-        for method, scenarios in methods.items()
+        method: summarizer.summary(own, notes.why_incomparable(own, expected[peers[method]]))
+        for method, own in methods.items()
     }
-    return SummaryTable(summaries, "method", summarizer.printed, tuple(batch.names.get("by", ())))
+    return summarizer.table(summaries, "method", "by")
 
 
 def difference(
@@ -263,50 +256,39 @@ def difference(
         >>> lead.value, round(lead.low, 3)
         (0.2, 0.067)
     """
-    check_options(on_failure, fields)
-    summarizer = _Summarizer(metrics, on_failure, confidence, paired=True)
-    request = Request(fields=fields, on_failure=on_failure, scenario_groups=scenario_groups)
-    reader = PairReader(request)
-    scenarios = reader.tally(runs, baseline, partial(Gaps, on_failure))
-    return summarizer.summary(scenarios, reader.names.get("scenario_groups", ()))
+    request = make_request(scenario_groups, on_failure, fields)
+    summarizer = _Summarizer(request, metrics, confidence, unit="pair")
+    outcomes = count_pairs(runs, baseline, request)
+    return summarizer.summary(summarizer.tally.by_method(outcomes)[None])
 
 
 class _Summarizer:
-    """Turns counts into summaries, under the options of one call."""
+    """Turns sums into summaries, under the options of one call."""
 
     def __init__(
-        self,
-        metrics: Iterable[str] | None,
-        on_failure: str,
-        confidence: float,
-        *,
-        paired: bool = False,
+        self, request: Request, metrics: Iterable[str] | None, confidence: float, unit: str = "run"
     ) -> None:
-        self.z = normal_quantile(confidence)
-        self.printed = metric_names(metrics, on_failure)
-        self.names = tuple(METRICS) if metrics is None else self.printed
-        self.on_failure, self.paired = on_failure, paired
+        self.z, self.unit = normal_quantile(confidence), unit
+        self.printed = choose_metrics(METRICS, metrics, request.on_failure)
+        self.tally = Tally(METRICS if metrics is None else self.printed, request)
 
-    def summary(
-        self, scenarios: Scenarios, label_fields: Sequence[str] = (), remarks: Sequence[str] = ()
-    ) -> Summary:
-        terms = {name: terms_of(name, scenarios, self.on_failure) for name in self.names}
-        estimates = {name: self._estimate(name, terms[name]) for name in self.names}
-        own = notes.why_undefined(terms, scenarios, paired=self.paired)
-        own += notes.why_no_se(terms, paired=self.paired)
-        if self.paired:
-            own += notes.pairs_left_out(terms, scenarios)
-        each = {
-            label: self.summary({None: counts})
-            for label, counts in scenarios.items()
-            if label is not None
-        }
-        table = SummaryTable(each, "scenario", self.printed, tuple(label_fields))
-        return Summary(estimates, table, (*own, *remarks))
+    def summary(self, scenarios: Scenarios, remarks: Sequence[str] = ()) -> Summary:
+        terms = self.tally.terms(scenarios)
+        estimates = {name: self._estimate(name, parts) for name, parts in terms.items()}
+        own = notes.why_undefined(terms, self.unit) + notes.why_no_se(terms, self.unit)
+        if self.unit == "pair":
+            own += notes.pairs_left_out(terms)
+        labelled = {} if None in scenarios else scenarios
+        each = {label: self.summary({None: scenario}) for label, scenario in labelled.items()}
+        return Summary(estimates, self.table(each, "scenario", "scenario_groups"), (*own, *remarks))
+
+    def table(self, summaries: dict[Hashable, Summary], title: str, option: str) -> SummaryTable:
+        label_fields = self.tally.request.names.get(option, ()) if summaries else ()
+        return SummaryTable(summaries, title, tuple(self.printed), tuple(label_fields))
 
     def _estimate(self, name: str, terms: Terms) -> Estimate:
         value, bar = exact_mean(terms), intervals.ErrorBar()
         if not math.isnan(value):
-            error_bar = intervals.paired_bar if self.paired else intervals.error_bar
+            error_bar = intervals.paired_bar if self.unit == "pair" else intervals.error_bar
             bar = error_bar(METRICS[name], value, terms.values(), self.z)
         return Estimate(value, bar.se, bar.low, bar.high, sum(sums.n for sums in terms.values()))

@@ -27,6 +27,16 @@ class Record:
     true_rank: object
 
 
+class ReadAhead(csv.DictReader):
+    def __iter__(self):
+        return iter(list(iter(self.__next__, None)))
+
+
+class AsText(csv.DictReader):
+    def __next__(self):
+        return {key: str(cell).strip() for key, cell in super().__next__().items()}
+
+
 def table(t, s, g):
     return dict(zip(NAMES, (s, g, t), strict=True))
 

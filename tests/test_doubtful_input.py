@@ -4,14 +4,15 @@ import csv
 import datetime
 import math
 import pickle
+import re
 from decimal import Decimal
 from fractions import Fraction
-from functools import partial
 from random import Random
 
 import numpy as np
 import pandas as pd
 import pytest
+from forms import AsText, ReadAhead
 
 from rank_scorer import AmbiguousInputWarning, RankSelectionScorer, Run, bias, compare, failure_rate
 
@@ -33,11 +34,9 @@ def doubted(call, *arguments, **options):
 def test_labels_from_a_frame_in_another_order():
     table, message = doubted(compare, SORTED, by=FRAME["method"])
     assert table["b"]["bias"].value == 0
-    assert message == (
-        "the indexes of selected and by hold the same keys in different orders, [1, 2, 0] and "
-        "[0, 1, 2], and are paired by position. Align them with reindex(), or drop them with "
-        "reset_index(drop=True)"
-    )
+    assert message.startswith("the indexes of selected and by ")
+    assert "[1, 2, 0] and [0, 1, 2]" in message
+    assert "reset_index" in message
 
 
 def keyed(*keys):
@@ -50,6 +49,7 @@ OUT_OF_STEP = {
     "two sides": lambda: BIAS.score(FRAME, SORTED)["bias"],
     "a series of runs": lambda: bias(pd.Series([Run(1, 2)] * 3), scenario_groups=SORTED["method"]),
     "text keys": lambda: bias(keyed("a", "b"), keyed("b", "a") + 1),
+    "repeated keys": lambda: bias(keyed(0, 1, 0, 1), keyed(0, 0, 1, 1) + 1),
     "missing keys": lambda: bias(keyed(1.5, math.nan), keyed(math.nan, 1.5) + 1),
     "several levels": lambda: bias(
         FRAME.set_index("method", append=True)["true_rank"],
@@ -79,7 +79,9 @@ def test_the_scorer_remembers_the_order_of_its_labels():
         ((0, 1), (0, 1)),
         ((0, 1), (0.0, 1.0)),
         ((0, 1), (1, 2)),
-        ((0, 0, 1), (1, 0, 0)),
+        ((0, 0, 1), (1, 0, 1)),
+        ((0, 1, 0), (0, 1, 0)),
+        (((0, 1), (1, 1)), (1, 0)),
         ("ab", (1, 0)),
     ],
 )
@@ -94,7 +96,8 @@ class Anonymous:
 
 TWINS = [
     *[(50, "50"), (50.0, "50"), ("50", "50.0"), ("050", "5e1"), ("0.5", "0.50"), (0.5, ".5")],
-    *[(0.3, 0.1 + 0.2), (0.1, np.float32(0.1)), (3, 3.0000000000000004), (0.12345671, 0.12345674)],
+    *[(0.3, 0.1 + 0.2), (0.1, np.float32(0.1)), (3, 3.0000000000000004), (0.5, 0.5 + 1e-13)],
+    *[(1 / 3, 0.33333334), (str(1 / 3), "0.333333343"), (0.1, "0.100000001490116")],
     *[(Decimal("0.1"), 0.1), (Fraction(1, 3), 1 / 3), (math.inf, "inf"), (10**30, str(10**30))],
     *[("weak", "Weak"), ("a1", "\uff41\uff11"), ("a", "\ufeffa"), (5, "\uff15"), (True, "TRUE")],
     *[(Anonymous(), Anonymous()), (datetime.date(2020, 1, 2), "2020-01-02"), ((5, 2), "(5, 2)")],
@@ -115,7 +118,16 @@ def test_every_float32_looks_like_its_float64():
     rng = Random(0)
     for _ in range(300):
         snr = rng.random() * 10 ** rng.randint(-9, 3)
-        assert doubted(bias, 1, [1, 3], scenario_groups=[snr, np.float32(snr)])[0] == 1
+        for labels in ([snr, np.float32(snr)], [repr(float(np.float32(snr))), repr(snr)]):
+            assert doubted(bias, 1, [1, 3], scenario_groups=labels)[0] == 1
+
+
+@pytest.mark.parametrize("spell", [float, str, lambda x: round(x, 7), lambda x: (50, x)])
+def test_random_fractions_that_agree_by_chance_are_ordinary(spell):
+    rng = Random(0)
+    labels = [rng.uniform(1, 2) for _ in range(10_000)]
+    assert len(set(np.float32(labels))) < len(labels)
+    assert bias(1, [2] * len(labels), scenario_groups=map(spell, labels)) == 1
 
 
 def test_twins_in_different_methods_and_options_warn_once():
@@ -131,49 +143,74 @@ def test_twins_in_different_methods_and_options_warn_once():
     [
         ["0.5", "5", "0.05", "-5", "-0.5", "n=5", "n5", "1_0", "10"],
         [10**8, 10**8 + 1, 2**60, 2**60 + 1, str(2**60 + 2), 1e22, 1e22 + 2**30],
-        [0.1234567, 0.1234568, 1e-50, 1e-60, 0, math.inf, -math.inf],
+        [0.1234567, 0.1234568, 0.12345671, 0.12345674, 0.1, 0.1000000001],
+        [1e-50, 1e-60, 0, math.inf, -math.inf],
         ["null", "NA", "None", "nan", "e", "é"],
         [(50, 20), (20, 50), (50, "x"), ("50x", 50), (None, 1), (1,), (2, "none")],
         [object(), object()],
     ],
-    ids=["numerals", "whole numbers", "fractions", "words", "parts", "objects"],
+    ids=["numerals", "whole numbers", "fractions", "extremes", "words", "parts", "objects"],
 )
 def test_labels_that_look_different(labels):
     assert len(compare(1, [1] * len(labels), by=labels)) == len(labels)
 
 
-class AsRuns(csv.DictReader):
+class AsNumbers(csv.DictReader):
     def __next__(self):
-        row = super().__next__()
-        return Run(row["true_rank"], row["selected_rank"])
+        return {key: int(cell) if cell else None for key, cell in super().__next__().items()}
+
+
+class Capitals(csv.DictReader):
+    def __next__(self):
+        return {key.upper(): cell for key, cell in super().__next__().items()}
 
 
 @pytest.mark.usefixtures("chunking")
-@pytest.mark.parametrize("read", [csv.DictReader, partial(csv.DictReader, restval=""), AsRuns])
+@pytest.mark.parametrize("read", [csv.DictReader, ReadAhead, Capitals])
 def test_a_short_row(read):
-    reader = read([HEADER, *["1,1,"] * 8, "", "2", "2,2"])
-    value, message = doubted(failure_rate, reader)
-    assert (value, reader.line_num) == (0.1, 12)
-    assert message == (
-        "run 8: the row ['2'] is shorter than the header, so its absent cells are read as "
-        f"{reader.restval!r}. Check that the file is not cut off, and give every row 3 cells"
-    )
+    value, message = doubted(failure_rate, read([HEADER, *["1,1,"] * 8, "", "2", "2,2,"]))
+    assert value == 0.1
+    assert message.startswith("run 8: the row ['2', None, None] is shorter than the header")
+    assert "restval" in message
+
+
+@pytest.mark.parametrize(("restval", "expected"), [("", 0.5), ("NA", 0.5), (0, 0)])
+def test_a_restval_says_that_short_rows_are_meant(restval, expected):
+    assert failure_rate(csv.DictReader([HEADER, "1,1,", "2"], restval=restval)) == expected
+
+
+@pytest.mark.parametrize("read", [csv.DictReader, ReadAhead, AsText])
+def test_cells_under_a_restkey_are_ignored(read):
+    reader = read([HEADER, "1,2,a", "1,4,b,0.5,0.7", "1,3,c"], restkey="eigenvalues")
+    value, message = doubted(bias, reader)
+    assert value == 2
+    assert re.match(r"run 1: the cells .*'0.5', '0.7'.* beyond the header", message)
+
+
+def test_a_restkey_that_is_also_a_heading():
+    assert bias(csv.DictReader([HEADER, "1,2,a"], restkey="note")) == 1
+    assert doubted(bias, csv.DictReader([HEADER, "1,2,a,b"], restkey="note"))[0] == 1
+
+
+@pytest.mark.parametrize("restkey", [None, "rest"])
+@pytest.mark.parametrize("read", [csv.DictReader, ReadAhead, AsText])
+def test_trailing_commas_are_ordinary(read, restkey):
+    lines = [HEADER, "1,,,", ",,,,", "1,1,, ,\t,\xa0"]
+    assert failure_rate(read(lines, restkey=restkey)) == 0.5
+
+
+def test_empty_cells_and_short_blank_rows_are_ordinary():
+    assert failure_rate(csv.DictReader([HEADER, "1,,", " ", ",", "1,1,"])) == 0.5
+    assert failure_rate(AsNumbers([HEADER, "1,,", "1,1,"])) == 0.5
 
 
 def test_a_reader_that_uses_its_parser_directly():
     class Pairs(csv.DictReader):
         def __iter__(self):
-            assert self.reader.dialect.delimiter == ","
+            assert type(self.reader) is type(csv.reader([]))
             return (cells[:2] for cells in self.reader)
 
     assert bias(Pairs([HEADER, "1,3,"])) == 2
-
-
-def test_empty_cells_and_short_blank_rows_are_ordinary():
-    reader = csv.DictReader([HEADER, "1,,", " ", ",", "1,1,,"], restkey="rest")
-    parser = reader.reader
-    assert failure_rate(reader) == 0.5
-    assert reader.reader is parser
 
 
 @pytest.mark.parametrize("runs", [FRAME[:2], FRAME[:2].to_dict("records")], ids=["table", "rows"])

@@ -12,8 +12,10 @@ from oracle import POLICIES, RATES, random_runs
 from simulation import interval_coverage
 from trade_study import proportion_interval
 
-from rank_scorer import RankSelectionScorer, Run, _formulas, summarize
+from rank_scorer import RankSelectionScorer, Run, summarize
 from rank_scorer._report.intervals import error_bar
+from rank_scorer._tally import Metric, Sums, exact_mean
+from rank_scorer.metrics import METRICS
 
 # Each scenario's (false alarm rate, runs).
 DESIGNS = {
@@ -88,9 +90,9 @@ def test_the_search_for_a_bound_is_precise_at_any_size(confidence):
             (rng.choice([0, 1, n, rng.randint(0, n)]) if share is None else share * n, n)
             for n in sizes
         ]
-        sums = [_formulas.Sums(n, hits, hits, hits) for hits, n in counts]
-        value = _formulas.exact_mean(dict(enumerate(sums)))
-        _, low, high = error_bar(_formulas.METRICS["over_rate"], value, sums, z)
+        sums = [Sums(n, hits, hits, hits) for hits, n in counts]
+        value = exact_mean(dict(enumerate(sums)))
+        _, low, high = error_bar(METRICS["over_rate"], value, sums, z)
         expected = textbook.score_interval(counts, z)
         for ours, theirs in zip((low, high), expected, strict=True):
             assert ours == pytest.approx(theirs, abs=1e-6 * abs(value - theirs) + 1e-13), counts
@@ -117,9 +119,8 @@ def test_se_matches_the_spread_of_repeated_estimates(name):
 
 
 def test_a_new_metric_needs_only_its_row(monkeypatch):
-    mean = _formulas.Mean(lambda c: 3 * c.over, lambda c: 9 * c.over, lowest=0.0)
-    row = _formulas.Metric(lambda c: 3 * c.over, "all", "lower", mean)
-    monkeypatch.setitem(_formulas.METRICS, "thrice_over", row)
+    row = Metric(lambda t, s: 3 * (s > t), "all", "lower", bounds=(0.0, math.inf))
+    monkeypatch.setitem(METRICS, "thrice_over", row)
     summary = summarize(0, [0, 0, 3])
     assert summary["thrice_over"] == summary["mae"]
     assert "thrice_over" in RankSelectionScorer().minimize

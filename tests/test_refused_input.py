@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import math
 import re
 from collections import deque, namedtuple
@@ -16,7 +17,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from forms import PLACES
+from forms import PLACES, AsText, ReadAhead
 from oracle import METRICS
 from pyarrow.dataset import dataset
 from scipy import sparse
@@ -329,28 +330,18 @@ def test_the_wrong_delimiter(used, assumed):
         score_runs(csv.DictReader(lines, delimiter=assumed))
 
 
-class Stripping(csv.DictReader):
-    def __next__(self):
-        return {key: str(cell).strip() for key, cell in super().__next__().items()}
-
-
 @pytest.mark.parametrize(
-    "read",
-    [
-        csv.DictReader,
-        partial(csv.DictReader, restkey="rest"),
-        partial(csv.DictReader, restkey="selected_rank"),
-        partial(Stripping, restkey="rest"),
-        lambda lines: list(csv.DictReader(lines)),
-    ],
+    "read", [csv.DictReader, ReadAhead, AsText, lambda lines: list(csv.DictReader(lines))]
 )
-def test_cells_beyond_the_header(read):
-    message = (
-        "run 1: the cells ['5'] lie beyond the header, so others may have shifted. "
-        "Quote any cell that holds the delimiter, or name every column"
-    )
-    with refused(ValueError, message):
-        score_runs(read(["true_rank,selected_rank", "1,1", "1,2,5"]))
+@pytest.mark.parametrize("extra", ["5", "-", ",\t5"])
+def test_cells_beyond_the_header(read, extra):
+    with pytest.raises(ValueError, match=r"^run 1: the cells .+ beyond the header.+ Quote "):
+        score_runs(read(["true_rank,selected_rank", "1,1", f"1,2,{extra}", "1,1"]))
+
+
+def test_cells_beyond_the_header_that_replace_a_rank():
+    with pytest.raises(TypeError, match=r"^run 0: selected rank \['5'\]"):
+        score_runs(csv.DictReader(["true_rank,selected_rank", "1,2,5"], restkey="selected_rank"))
 
 
 def test_ambiguous_fields():
@@ -367,9 +358,45 @@ def test_ambiguous_fields():
         score_runs({"k": [1]}, fields=("k", "K"))
 
 
-def test_an_error_in_the_callers_generator_is_left_alone():
+def raising(error, value, after):
+    yield from [value] * after
+    raise error
+
+
+ERRORS = [json.JSONDecodeError("bad", "{", 0), ValueError("mine"), TypeError("mine"), KeyError()]
+DRAWS = {
+    "rows": lambda fail: (fail(ROW), {}),
+    "lines": lambda fail: (csv.DictReader(fail("1,1"), list(ROW)), {}),
+    "a column": lambda fail: ({"true_rank": 1, "selected_rank": fail(1)}, {}),
+    "labels": lambda fail: (TABLE, {"scenario_groups": fail("a")}),
+}
+
+
+@pytest.mark.parametrize("after", [0, 2])
+@pytest.mark.parametrize("draw", DRAWS)
+@pytest.mark.parametrize("error", ERRORS, ids=repr)
+def test_an_error_in_the_callers_iterator_is_left_alone(error, draw, after):
+    for call in (summarize, partial(difference, TABLE), lambda x, **o: difference(x, TABLE, **o)):
+        runs, options = DRAWS[draw](partial(raising, error, after=after))
+        with pytest.raises(type(error)) as caught:
+            call(runs, **options)
+        assert caught.value is error
+
+
+@pytest.mark.parametrize("call", [score_runs, partial(difference, TABLE)])
+def test_other_errors_of_the_callers_are_left_alone(call):
     with refused(ValueError, "invalid literal for int() with base 10: 'x'"):
-        score_runs((1, int(text)) for text in "12x")
+        call(zip([1, 1, 1], map(int, "12x"), strict=True))
+    lazy = type("Lazy", (), {"true_rank": 1, "selected_rank": property(lambda _: json.loads("{"))})
+    with pytest.raises(json.JSONDecodeError):
+        call([ROW, lazy()])
+
+
+def test_the_callers_generator_is_not_closed_by_an_error():
+    runs = (run for run in [(1, 1), 3, (2, 2)])
+    with pytest.raises(TypeError):
+        difference(runs, TABLE)
+    assert list(runs) == [(2, 2)]
 
 
 SCORERS = [partial(score_runs, TABLE), RankSelectionScorer]

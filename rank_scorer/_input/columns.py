@@ -1,11 +1,11 @@
 """Read columns side by side, a chunk at a time."""
 
-from collections.abc import Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from .containers import as_list, cut, is_array, is_column, is_known_array, refuse_if_lazy
-from .values import show
+from .values import quote
 
 CHUNK_SIZE = 1 << 14
 ARRAY_CHUNK_SIZE = 1 << 18
@@ -21,34 +21,23 @@ class Chunk(NamedTuple):
     """Consecutive runs, as columns of equal length whose values are not yet checked."""
 
     start: int  # The index of the first run.
-    true: Any
-    selected: Any
-    labels: dict[str, list[Any]]  # By option, a column for each part of its labels.
-
-    @classmethod
-    def of(cls, start: int, columns: Sequence[Any], parts: Mapping[str, Sized]) -> "Chunk":
-        """Deal out columns: the two ranks, then to each option as many as it has parts."""
-        true, selected, *others = columns
-        rest = iter(others)
-        labels = {option: list(islice(rest, len(parts[option]))) for option in parts}
-        return cls(start, true, selected, labels)
-
-    def columns(self) -> list[Any]:
-        """List all the columns, in that same order."""
-        return [self.true, self.selected, *chain(*self.labels.values())]
+    columns: Sequence[Any]  # The true ranks, the selected ranks, then each part of each label.
+    options: Sequence[str] = ()  # The option that each of those parts belongs to.
 
 
 class Column:
     """Values that are read once, from the top. A single value repeats for every run."""
 
-    def __init__(self, values: Any, name: str, *, single: bool = False, hint: str = "") -> None:
+    def __init__(
+        self, values: Any, name: str, iterate: Any, *, single: bool = False, hint: str = ""
+    ) -> None:
         if not (single or is_column(values)):
             refuse_if_lazy(values)
-            raise TypeError(f"{name} must be a list or another flat column, not {show(values)}")
+            raise TypeError(f"{name} must be a list or another flat column, not {quote(values)}")
         self.name, self.single, self.hint = name, single, hint
         self.sliced = type(values) is list or is_known_array(values)
         if not (single or self.sliced):
-            values = iter(as_list(values) if is_array(values) else values)
+            values = iterate(as_list(values) if is_array(values) else values)
         self.values = values
         self.taken = 0
 
@@ -80,27 +69,24 @@ class Column:
         return ValueError(f"the length of {self.name} is {lengths}. Give one per run{self.hint}")
 
 
-LabelColumns = Mapping[str, Sequence[Column]]  # By option, as in a Chunk.
+Labels = list[tuple[str, Column]]  # Each part of each label, and the option that it belongs to.
 
 
-def column_chunks(true: Column, selected: Column, labels: LabelColumns) -> Iterator[Chunk]:
+def column_chunks(true: Column, selected: Column, labels: Labels) -> Iterator[Chunk]:
     """Pair the ranks by position. There is a run for each selected rank."""
-    columns = [true, selected, *chain(*labels.values())]
+    columns = [true, selected, *(column for _, column in labels)]
     size = chunk_size(labelled=bool(labels), arrays=all(is_known_array(c.values) for c in columns))
-
-    def unlabelled() -> Iterator[Chunk]:
-        while runs := len(part := selected.take_up_to(size)):
-            yield Chunk(selected.taken - runs, true.take(runs), part, {})
-        true.finish()
-
-    return add_labels(unlabelled(), labels)
+    while runs := len(part := selected.take_up_to(size)):
+        yield Chunk(selected.taken - runs, [true.take(runs), part])
+    true.finish()
 
 
-def add_labels(chunks: Iterator[Chunk], labels: LabelColumns) -> Iterator[Chunk]:
-    """Set columns of labels beside the runs."""
-    for chunk in chunks:
-        for option, columns in labels.items():
-            chunk.labels[option] = [column.take(len(chunk.selected)) for column in columns]
-        yield chunk
-    for column in chain(*labels.values()):
+def add_labels(chunks: Iterator[Chunk], labels: Labels) -> Iterator[Chunk]:
+    """Set columns of labels beside the runs, provided that there are any runs."""
+    if (first := next(chunks, None)) is None:
+        raise ValueError("there are no runs to score. Note that an iterator can be read only once")
+    for start, columns, options in chain([first], chunks):
+        parts = [column.take(len(columns[0])) for _, column in labels]
+        yield Chunk(start, [*columns, *parts], [*options, *(option for option, _ in labels)])
+    for _, column in labels:
         column.finish()

@@ -1,13 +1,13 @@
 """What the objects of NumPy, pandas, polars, Arrow and their kin are, told with no import."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping
+from collections.abc import Set as AbstractSet
 from functools import lru_cache
 from numbers import Number
 from os import PathLike
 from typing import Any
 
-UNNAMED_FIELDS = ("f0", "f1")  # What NumPy calls two fields that were given no names.
-_FIELDLESS = (type(None), list, str, bytes, bytearray, Number, Set, Mapping, PathLike)
+_FIELDLESS = (type(None), list, str, bytes, bytearray, Number, AbstractSet, Mapping, PathLike)
 _SLICED_BY_POSITION = {"numpy", "pandas", "polars", "pyarrow"}
 _LISTING_METHODS = ("to_pylist", "tolist", "to_list")  # pandas 2.2 warns of the last.
 _class_has = lru_cache(1024)(hasattr)
@@ -45,7 +45,7 @@ def is_column(value: object) -> bool:
     """Whether a value is a flat series, whose items are known by their positions."""
     if type(value) is list:
         return True
-    if is_single(value) or isinstance(value, (Mapping, Set, bytearray)):
+    if is_single(value) or isinstance(value, (Mapping, AbstractSet, bytearray)):
         return False
     if is_array(value):
         return len(shape_of(value)) <= 1 and not struct_names(value)
@@ -167,3 +167,9 @@ def index_of(value: Any) -> Any:
 def is_same_index(index: Any, other: Any) -> bool:
     """Tell quickly that two pandas indexes agree. False leaves it open."""
     return _has(index, "equals") and bool(index.equals(other))
+
+
+def may_share_keys(index: Any, other: Any) -> bool:
+    """Tell quickly that a pandas index has a key which another lacks. True leaves it open."""
+    is_pandas = _has(index, "to_flat_index") and _has(other, "to_flat_index")
+    return not is_pandas or bool(index.to_flat_index().isin(other.to_flat_index()).all())

@@ -32,13 +32,14 @@ class _Coded(NamedTuple):
 
 def count_distinct(columns: Sequence[Any]) -> Distinct:
     """Count the runs in two columns of ranks and any columns of labels."""
-    if (runs := len(columns[0])) < GROUPED_FROM:
-        return Distinct([as_list(column) for column in columns], [1] * runs)
-    if all(map(is_array, columns)):
-        for name, count_with in [("numpy", _count_arrays), ("polars", _count_polars)]:
-            if (library := sys.modules.get(name)) and (found := count_with(library, columns)):
-                return found
-    return _count_lists([as_list(column) for column in columns])
+    if (runs := len(columns[0])) >= GROUPED_FROM:
+        with suppress(Exception):  # A library may raise anything at a cell that it cannot count.
+            for name, count_with in [("numpy", _count_arrays), ("polars", _count_polars)]:
+                library = sys.modules.get(name) if all(map(is_array, columns)) else None
+                if library and (found := count_with(library, columns)):
+                    return found
+            return _count_lists([as_list(column) for column in columns])
+    return Distinct(columns, [1] * runs)
 
 
 def _count_lists(columns: Sequence[Any]) -> Distinct:
@@ -78,8 +79,8 @@ def _count_polars(pl: Any, columns: Sequence[Any]) -> Distinct | None:
     if not all(_PLAIN_NUMBERS.match(dtype) or dtype.startswith(_POLARS_TEXT) for dtype in dtypes):
         return None
     frame = pl.DataFrame({str(i): column for i, column in enumerate(columns)})
-    groups = frame.group_by(frame.columns, maintain_order=True)
-    *distinct, times = map(as_list, groups.agg(times=pl.col("0").len()).get_columns())
+    groups = frame.lazy().group_by(frame.columns, maintain_order=True)  # Lazy is the faster.
+    *distinct, times = map(as_list, groups.agg(times=pl.col("0").len()).collect().get_columns())
     return Distinct(distinct, times)
 
 

@@ -1,52 +1,42 @@
-"""Check each line of a csv.DictReader against its header."""
+"""Doubt the rows of a csv.DictReader that do not fit its header."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from .doubts import Doubts
 from .rows import any_filled
-from .values import show
+from .values import quote
 
-
-class _Tap:
-    """Stands in for a DictReader's parser, and keeps the cells of the last line."""
-
-    def __init__(self, parser: Any) -> None:
-        self.parser, self.line_num = parser, parser.line_num
-        self.cells: list[str] = []
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.parser, name)
-
-    def __iter__(self) -> "_Tap":
-        return self
-
-    def __next__(self) -> Any:
-        self.cells = next(self.parser)
-        self.line_num = self.parser.line_num
-        return self.cells
+# What a list of blank cells becomes, if a subclass turns every cell into text.
+_BLANKS = re.compile(r"([][',\s]|\\(x..|u....|.))*")
 
 
 def csv_rows(reader: Any, doubts: Doubts) -> Iterator[Any]:
-    """Yield a DictReader's rows, with any cells beyond the header under the key None.
-
-    The rows cannot tell how long their lines were, since `restkey`, `restval` and subclasses all
-    disguise it. So the parser is tapped while they are read.
-    """
-    width = len(reader.fieldnames or ())
-    reader.reader = tap = _Tap(reader.reader)
-    try:
-        for index, row in enumerate(reader):
-            if len(tap.cells) > width and isinstance(row, Mapping):
-                yield {**row, None: tap.cells[width:]}
+    """Yield a reader's rows. Each is judged as it is yielded, whatever a subclass did to it."""
+    header, restkey = reader.fieldnames or [None], reader.restkey
+    for index, row in enumerate(reader):
+        cells = row if isinstance(row, (dict, Mapping)) else {}
+        if restkey in cells and (restkey not in header or isinstance(row[restkey], list)):
+            if isinstance(row[restkey], str) and _BLANKS.fullmatch(row[restkey]):
+                yield {**row, restkey: []}
                 continue
-            if len(tap.cells) < width and any_filled(tap.cells):
+            if any_filled([row[restkey]]):  # Under None, these are refused as in any mapping.
                 doubts.add(
-                    "short row",
-                    f"run {index}: the row {show(tap.cells)} is shorter than the header, so its "
-                    f"absent cells are read as {reader.restval!r}. Check that the file is not cut "
-                    f"off, and give every row {width} cells",
+                    "long row",
+                    f"run {index}: the cells {quote(row[restkey])} lie beyond the header, and are "
+                    "ignored. Check that no others have shifted, and name every column",
                 )
-            yield row
-    finally:
-        reader.reader = tap.parser
+        elif cells.get(header[-1]) is None and _is_short(cells):
+            doubts.add(
+                "short row",
+                f"run {index}: the row {quote(list(row.values()))} is shorter than the header, so "
+                "its absent cells are read as None. Check that the file is not cut off. If such "
+                "rows are meant, give the reader restval=''",
+            )
+        yield row
+
+
+def _is_short(row: Mapping[Any, Any]) -> bool:
+    # Beside anything but text, None is more likely what a subclass made of an empty cell.
+    return set(map(type, row.values())) == {str, type(None)} and any_filled(row.values())

@@ -4,16 +4,16 @@ import inspect
 import math
 import unicodedata
 import warnings
-from collections import defaultdict
-from collections.abc import Collection, Hashable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any
 
-from .containers import index_of, is_same_index
-from .values import clean_label, fold, read_numeral, show
+from .containers import index_of, is_same_index, may_share_keys
+from .values import clean_label, fold, quote, read_numeral
 
 _PACKAGE = __name__.rsplit(".", 2)[0]
 
@@ -40,30 +40,34 @@ class Doubts:
         self.indexes |= {f"{name} in {batch}": index for name, index in other.indexes.items()}
 
     def see_column(self, name: str, values: object) -> None:
-        """Remember the order of a column, if it has an index."""
-        if (index := index_of(values)) is not None:
+        """Remember the order of a column, if it has an index unlike those before it."""
+        index = index_of(values)
+        if index is not None and not any(is_same_index(index, i) for i in self.indexes.values()):
             self.indexes[name] = index
 
-    def see_labels(self, option: str, labels: Collection[Hashable]) -> None:
-        """Doubt distinct labels that may be meant as one."""
-        if twins := _twins(labels):
-            self.add(
-                "twins",
-                f"in the labels of {option}, {show(twins[0])} and {show(twins[1])} look alike but "
-                "differ, so they are kept separate. Give them one type and spelling if they are "
-                "the same, or rename one",
-            )
-
-    def warn(self) -> None:
-        """Raise each doubt at the line that called into the package."""
+    def see_order(self) -> None:
+        """Doubt indexes that are out of step."""
         for (name, index), (other_name, other) in combinations(self.indexes.items(), 2):
             if _is_reordered(index, other):
                 self.add(
                     "order",
                     f"the indexes of {name} and {other_name} hold the same keys in different "
-                    f"orders, {show(list(index[:9]))} and {show(list(other[:9]))}, and are paired "
-                    "by position. Align them with reindex(), or drop them with "
-                    "reset_index(drop=True)",
+                    f"orders, {quote(list(index[:9]))} and {quote(list(other[:9]))}, and are "
+                    "paired by position. Take both from one frame, in one order. If the order "
+                    "is right, drop the indexes with reset_index(drop=True)",
+                )
+
+    def warn(self, methods: Mapping[Hashable, Iterable[Hashable]]) -> None:
+        """Look over each method's scenarios, then raise each doubt at the caller's line."""
+        self.see_order()
+        scenarios = dict.fromkeys(chain(*methods.values()))
+        for option, labels in [("by", methods.keys()), ("scenario_groups", scenarios.keys())]:
+            if twins := _twins(labels):
+                self.add(
+                    "twins",
+                    f"in the labels of {option}, {quote(twins[0])} and {quote(twins[1])} look "
+                    "alike but differ, so they are kept separate. Give them one type and spelling "
+                    "if they are the same, or rename one",
                 )
         for message in self.messages.values():
             warnings.warn(message, AmbiguousInputWarning, stacklevel=_callers_level())
@@ -77,11 +81,10 @@ def _callers_level() -> int:
 
 
 def _is_reordered(index: Any, other: Any) -> bool:
-    if len(index) != len(other) or is_same_index(index, other):
+    if len(index) != len(other) or is_same_index(index, other) or not may_share_keys(index, other):
         return False
     keys, other_keys = list(map(clean_label, index)), list(map(clean_label, other))
-    unique = set(keys)
-    return len(unique) == len(keys) and unique == set(other_keys) and keys != other_keys
+    return keys != other_keys and Counter(keys) == Counter(other_keys)
 
 
 def _twins(labels: Collection[Hashable]) -> tuple[Hashable, Hashable] | None:
@@ -94,9 +97,13 @@ def _twins(labels: Collection[Hashable]) -> tuple[Hashable, Hashable] | None:
         for look in _looks(label):
             if seen.setdefault(look, label) is not label:
                 return seen[look], label
-        if isinstance(label, tuple):
-            for place, part in enumerate(label):
-                places[place][part] = None
+        for place, part in enumerate(label if isinstance(label, tuple) else ()):
+            places[place][part] = None
+    # Many fractions share a float32 by chance, so it counts only if it is a label itself.
+    for look, label in seen.items():
+        for single in _as_float32(look) if isinstance(look, float) else ():
+            if seen.get(single, label) is not label:
+                return label, seen[single]
     return next(filter(None, map(_twins, places.values())), None)
 
 
@@ -116,8 +123,13 @@ def _readings(text: str) -> tuple[Hashable, ...]:
     text = fold(unicodedata.normalize("NFKC", text)).replace("\ufeff", "")
     if (number := read_numeral(text)) is None:
         return (text,)
-    if number == number.to_integral_value():
-        return (number,)
-    # Rounding to 7 digits can part a float64 from its float32, so those 24 bits count too.
+    is_whole = number == number.to_integral_value()
+    return (number,) if is_whole else (float(number), Decimal(f"{number:.12g}"))
+
+
+def _as_float32(number: float) -> list[Hashable]:
+    """Round to 24 bits. A file shows 7 to 9 digits of them, which is a sign only beside more."""
     mantissa, exponent = math.frexp(number)
-    return Decimal(f"{number:.7g}"), (round(mantissa * 2**24, 0), exponent)
+    single = round(mantissa * 2**24, 0) * 2.0 ** (exponent - 24)
+    saved = [float(f"{single:.{n}g}") for n in (7, 8, 9) if float(f"{number:.9g}") != number]
+    return [single, Decimal(f"{single:.12g}"), *(x for x in saved if float(f"{x:.6g}") != x)]

@@ -4,18 +4,11 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from .containers import (
-    UNNAMED_FIELDS,
-    is_column,
-    keys_of,
-    may_have_attributes,
-    refuse_if_lazy,
-    struct_names,
-    subscript,
-)
-from .values import fold, show
+from . import containers
+from .values import fold, quote
 
 RANK_FIELDS = ("true_rank", "selected_rank")
+_UNNAMED = ("f0", "f1")  # What NumPy calls two fields that were given no names.
 
 
 class OwnRanks:
@@ -29,18 +22,18 @@ class Fields:
 
     def __init__(self, source: Any, rank_names: Sequence[str]) -> None:
         self.source = source
-        self.keys = keys_of(source)
-        self.by_attribute = not self.keys and may_have_attributes(source)
+        self.keys = containers.keys_of(source)
+        self.by_attribute = not self.keys and containers.may_have_attributes(source)
         self.has_names = bool(self.keys) or self.by_attribute or isinstance(source, Mapping)
         if isinstance(source, OwnRanks) and None in map(self.find, rank_names):
             rank_names = RANK_FIELDS
-        elif struct_names(source) == UNNAMED_FIELDS and UNNAMED_FIELDS[0] not in rank_names:
-            rank_names = UNNAMED_FIELDS
+        elif containers.struct_names(source) == _UNNAMED and _UNNAMED[0] not in rank_names:
+            rank_names = _UNNAMED
         self.true_name, self.selected_name = rank_names
 
     def is_positional(self) -> bool:
         """Whether the source is read by position, having no names to be read by."""
-        return is_column(self.source) and self.find(self.true_name) is None
+        return containers.is_column(self.source) and self.find(self.true_name) is None
 
     def names(self) -> list[Any]:
         """List the fields."""
@@ -67,9 +60,9 @@ class Fields:
         """Return a field's value, given the source's own spelling."""
         if self.by_attribute:
             return getattr(self.source, key)
-        return self.source[subscript(self.source, key)]
+        return self.source[containers.subscript(self.source, key)]
 
-    def spell(self, name: str, option: str) -> str:
+    def required_key(self, name: str, option: str) -> str:
         """Return the source's own spelling of a field that must be there."""
         if (key := self.find(name)) is None:
             raise ValueError(no_field([self], name, option))
@@ -78,7 +71,7 @@ class Fields:
     def rank_keys(self) -> list[str]:
         """Spell the two rank fields."""
         names = self.true_name, self.selected_name
-        true, selected = (self.spell(name, "fields") for name in names)
+        true, selected = (self.required_key(name, "fields") for name in names)
         if true == selected:
             raise ValueError(f"fields={names} both match {true!r}. Name two different ones")
         return [true, selected]
@@ -96,7 +89,7 @@ def match(name: str, names: Iterable[object]) -> str | None:
     return found[0] if found else None
 
 
-def holder(sources: Sequence[Fields], name: str) -> Fields | None:
+def source_with_field(sources: Sequence[Fields], name: str) -> Fields | None:
     """Return the first source that has a field exactly or, failing that, nearly so."""
     for source in sources:
         if source.has_exactly(name):
@@ -109,10 +102,10 @@ def no_field(sources: Sequence[Fields], name: str, option: str) -> str:
     if not sources:
         return f"no field {name!r} in pairs or bare columns. Give {option} one label per run"
     if option == "fields":
-        refuse_if_lazy(sources[0].source)
+        containers.refuse_if_lazy(sources[0].source)
     found = [other for source in sources for other in source.names()]
     cure = f"Name the right one with {option}="
     if len(found) == 1 and (delimiter := re.search("[;\t,]", str(found[0]))):
         cure = f"Read the file with delimiter={delimiter[0]!r}"
-    listed = ", ".join(map(show, found[:50])) + (", ..." if len(found) > 50 else "")
+    listed = ", ".join(map(quote, found[:50])) + (", ..." if len(found) > 50 else "")
     return f"no field {name!r} among [{listed}]. {cure}"

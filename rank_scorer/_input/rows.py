@@ -9,8 +9,9 @@ from typing import Any
 from .columns import Chunk, chunk_size
 from .containers import keys_of, subscript
 from .fields import Fields, no_field
-from .values import clean_label, located, show
+from .values import clean_label, located, quote
 
+Names = dict[str, Sequence[str]]  # By option, the fields that its labels come from.
 _Getter = Callable[[Any], Sequence[Any]]
 
 
@@ -22,10 +23,11 @@ def is_pair(row: Fields) -> bool:
 class RowReader:
     """Reads each row's two ranks, then the fields that each option in `labels` names."""
 
-    def __init__(self, rank_names: Sequence[str], labels: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, rank_names: Sequence[str], labels: Names) -> None:
         self.wanted = [*rank_names, *chain(*labels.values())]
         self._rank_names = rank_names
         self._labels = labels
+        self._options = [option for option, names in labels.items() for _ in names]
         # What careful reading has learnt, so that the rows which follow can skip it:
         self._getters: dict[object, _Getter] = {}  # How to read each layout of row.
         self._plain_classes: set[type] = set()  # These spell their attributes as wanted.
@@ -38,8 +40,7 @@ class RowReader:
         while True:
             cells, at_blank = self._read_to_blank(islice(rows, size), start)
             if cells:
-                columns = [cells[offset::width] for offset in range(width)]
-                yield Chunk.of(start, columns, self._labels)
+                yield Chunk(start, [cells[offset::width] for offset in range(width)], self._options)
             elif not at_blank:
                 return
             start += len(cells) // width + at_blank
@@ -86,7 +87,7 @@ class RowReader:
             self._getters[layout] = self._getter(Fields(row, self._rank_names))
         if None in row and any_filled([row[None]]):
             raise ValueError(
-                f"the cells {show(row[None])} lie beyond the header, so others may have shifted. "
+                f"the cells {quote(row[None])} lie beyond the header, so others may have shifted. "
                 "Quote any cell that holds the delimiter, or name every column"
             )
         cells = self._getters[layout](row)
@@ -118,7 +119,7 @@ class RowReader:
             raise TypeError(_not_a_pair(row.source))
         keys = row.rank_keys()
         for option, names in self._labels.items():
-            keys += [row.spell(name, option) for name in names]
+            keys += [row.required_key(name, option) for name in names]
         if not row.by_attribute:
             return itemgetter(*(subscript(row.source, key) for key in keys))
         # attrgetter would take a name with a dot for a path.
@@ -138,7 +139,7 @@ def any_filled(cells: Iterable[object]) -> bool:
 
 def _not_a_pair(row: object) -> str:
     return (
-        f"{show(row)} is not a (true, selected) pair, a Run or a record. "
+        f"{quote(row)} is not a (true, selected) pair, a Run or a record. "
         "Pass columns of ranks as two arguments and labels as scenario_groups, and concatenate "
         "several batches"
     )

@@ -1,68 +1,43 @@
 """Read what the scorer is given: its labels once, then the two sides of each trial."""
 
-from collections.abc import Hashable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any
 
-from .batches import (
-    Batch,
-    Request,
-    could_be_names,
-    is_one_number,
-    read_batch,
-    read_columns,
-    read_runs,
-)
-from .containers import (
-    as_list,
-    index_of,
-    is_column,
-    is_pair_array,
-    is_single,
-    load,
-    refuse_if_lazy,
-    shape_of,
-)
+from . import batches
+from .columns import Chunk
+from .containers import as_list, is_column, is_pair_array, is_single, load, refuse_if_lazy, shape_of
 from .fields import Fields, no_field
-from .values import as_label, clean_label, collect, show
+from .values import as_label, is_one_number, numbered, quote
 
 _MATRIX_CURE = "If they are data, the selector belongs in the simulator's generate()"
 
 
-class FrozenGroups(NamedTuple):
-    """A copy of `scenario_groups` in plain Python values."""
-
-    groups: str | tuple[Hashable, ...] | None
-    keys: tuple[Hashable, ...] = ()  # The index of a pandas series.
-
-
-def freeze_groups(groups: Any) -> FrozenGroups:
-    """Check and copy per-run labels, since every trial reads them again."""
+def freeze_groups(groups: Any) -> str | tuple[Hashable, ...] | None:
+    """Check and copy per-run labels as plain values, since every trial reads them again."""
     if groups is None or isinstance(groups, str):
-        return FrozenGroups(groups)
-    if not is_column(groups := load(groups)):
+        return groups
+    if not is_column(groups):
         refuse_if_lazy(groups)
-        raise TypeError(f"scenario_groups must be field names or labels, not {show(groups)}")
+        raise TypeError(f"scenario_groups must be field names or labels, not {quote(groups)}")
     values = tuple(as_list(groups))
     labels = tuple(_as_labels(values))
-    index = index_of(groups)
-    keys = () if index is None else tuple(map(clean_label, index))
-    return FrozenGroups(values if could_be_names(values) else labels, keys)
+    return values if batches.could_be_names(values) else labels
 
 
 def number_labels(groups: object) -> object:
     """Number frozen per-run labels by first appearance, and leave what could be names."""
-    if not isinstance(groups, tuple) or could_be_names(groups):
+    if not isinstance(groups, tuple) or batches.could_be_names(groups):
         return groups
     numbers: dict[Hashable, int] = {}
     return tuple(numbers.setdefault(label, len(numbers)) for label in _as_labels(groups))
 
 
-def _as_labels(values: Iterable[object]) -> list[Hashable]:
-    return collect(as_label("scenario_groups", value) for value in values)
+def _as_labels(values: Iterable[object]) -> Iterator[Hashable]:
+    return numbered(as_label("scenario_groups", value) for value in values)
 
 
-def read_trial(truth: Any, observations: Any, request: Request) -> Batch:
-    """Read a batch on one side, or true ranks on one side and selected ranks on the other."""
+def chunks_from_trial(truth: Any, observations: Any, request: batches.Request) -> Iterator[Chunk]:
+    """Cut up a batch on one side, or true ranks on one side and selected ranks on the other."""
     truth, observations = load(truth), load(observations)
     left, right = Fields(truth, request.fields), Fields(observations, request.fields)
     if _is_matrix(right, pairs_allowed=truth is None):
@@ -70,12 +45,12 @@ def read_trial(truth: Any, observations: Any, request: Request) -> Batch:
     if truth is None:
         if is_one_number(observations):
             raise ValueError(
-                f"truth is None, so the selected rank {show(observations)} has no true rank. "
+                f"truth is None, so the selected rank {quote(observations)} has no true rank. "
                 "Return (true rank, selected rank) from the simulator's generate()"
             )
-        return read_batch(observations, request)
+        return batches.chunks_from_batch(observations, request)
     if observations is None and not _has_only_one_true_rank(left):
-        return read_runs(truth, None, request)
+        return batches.chunks_from_arguments(truth, None, request)
 
     sources = []
     if (key := left.find(left.true_name)) is not None:
@@ -89,7 +64,7 @@ def read_trial(truth: Any, observations: Any, request: Request) -> Batch:
     elif right.has_names and not is_column(observations):
         lack = no_field([right], right.selected_name, "fields")
         raise ValueError(f"observations have {lack}. {_MATRIX_CURE}")
-    return read_columns(truth, observations, sources, request)
+    return batches.chunks_from_columns(truth, observations, sources, request)
 
 
 def _has_only_one_true_rank(truth: Fields) -> bool:

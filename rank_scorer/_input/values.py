@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from datetime import date
 from decimal import Decimal
 from numbers import Number, Real
 from typing import Any, TypeVar
 
-from .containers import is_column, is_table, is_time, refuse_if_lazy, shape_of, unbox
+from .containers import is_column, is_single, is_table, is_time, refuse_if_lazy, shape_of, unbox
 
 _T = TypeVar("_T")
 _MAX_RANK = 1_000_000_000
@@ -22,7 +22,7 @@ _BOM = re.compile('^(?:\ufeff|\xef\xbb\xbf)"?(.*?)"?$')
 def as_true_rank(value: object) -> int:
     """Return a rank as an int."""
     if (rank := _as_rank(value, "true")) is None:
-        raise ValueError(f"true rank {show(value)} is missing. Fill it in or remove the run")
+        raise ValueError(f"true rank {quote(value)} is missing. Fill it in or remove the run")
     return rank
 
 
@@ -46,7 +46,7 @@ def _as_rank(value: object, role: str) -> int | None:
         refuse_if_lazy(number)
         if is_column(number) or is_table(number):
             raise TypeError(
-                f"{role} rank {show(value)} is a whole column or table. Give each run one rank. "
+                f"{role} rank {quote(value)} is a whole column or table. Give each run one rank. "
                 "If the runs come as several tables, concatenate them first"
             )
         raise TypeError(_not_a_rank(value, role))
@@ -58,7 +58,7 @@ def _as_rank(value: object, role: str) -> int | None:
 def _not_a_rank(value: object, role: str) -> str:
     rule = f"Give a whole number from 0 to {_MAX_RANK:,}"
     cure = ", or None if the run failed" if role == "selected" else ""
-    return f"{role} rank {show(value)} is not a rank. {rule}{cure}"
+    return f"{role} rank {quote(value)} is not a rank. {rule}{cure}"
 
 
 def read_numeral(text: str) -> Decimal | None:
@@ -66,16 +66,24 @@ def read_numeral(text: str) -> Decimal | None:
     return Decimal(text.strip()) if _NUMERAL.fullmatch(text.strip()) else None
 
 
-def as_label(option: str, value: object) -> Hashable:
+def is_one_number(value: object) -> bool:
+    """Whether a value is a number or spells one, be it a valid rank or not."""
+    if isinstance(value, str):
+        return read_numeral(value) is not None
+    return is_single(value) and isinstance(unbox(value), Number)
+
+
+def as_label(option: str, *parts: object) -> Hashable:
     """Check a label, and return it in the one form that all its spellings share."""
+    value = parts if len(parts) > 1 else parts[0]
     label = clean_label(value)
     if label is None:
-        raise ValueError(f"{option} label {show(value)} is missing. Give every run a label")
+        raise ValueError(f"{option} label {quote(value)} is missing. Give every run a label")
     try:
         hash(label)
     except TypeError:
         raise TypeError(
-            f"{option} label {show(value)} is not hashable. Use text, a number or a tuple of them"
+            f"{option} label {quote(value)} is not hashable. Use text, a number or a tuple of them"
         ) from None
     return label
 
@@ -99,27 +107,25 @@ def fold(text: str) -> str:
 def _is_missing(value: Any) -> bool:
     # NaN and NaT differ from themselves. Other objects may answer != with anything, or raise.
     comparable = isinstance(value, (Number, date)) or (is_time(value) and not shape_of(value))
-    return value is None or (comparable and bool(value != value))
+    return value is None or (comparable and bool(value != value))  # noqa: PLR0124
 
 
-def collect(checked: Iterable[_T], start: int = 0) -> list[_T]:
-    """List runs that are checked as they are drawn, and name the one that fails."""
-    runs: list[_T] = []
+def numbered(checked: Iterable[_T], index: int = 0) -> Iterator[_T]:
+    """Yield runs that are checked as they are drawn, and name the one that fails."""
     try:
         for run in checked:
-            runs.append(run)  # noqa: PERF402
+            yield run
+            index += 1
     except (TypeError, ValueError) as error:
-        raise located(f"run {start + len(runs)}", error) from None
-    return runs
+        raise located(f"run {index}", error) from None
 
 
 def located(place: str, error: Exception) -> Exception:
-    """Return an error of the same kind that says where it is."""
-    kind = TypeError if isinstance(error, TypeError) else ValueError
-    return kind(f"{place}: {error}")
+    """Return an error that says where it is. One of another class is not ours to reword."""
+    return type(error)(f"{place}: {error}") if type(error) in (TypeError, ValueError) else error
 
 
-def show(value: object) -> str:
+def quote(value: object) -> str:
     """Quote a value in a message, on one line of bounded length."""
     text = re.sub(r"\n\s*", " ", repr(value))
     return text if len(text) <= 80 else f"{text[:77]}..."

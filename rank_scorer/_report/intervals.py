@@ -11,7 +11,7 @@ from collections.abc import Collection, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from .._formulas import Metric, Sums
+from .._tally import Metric, Sums
 
 
 class ErrorBar(NamedTuple):
@@ -24,8 +24,8 @@ class ErrorBar(NamedTuple):
 
 def error_bar(metric: Metric, value: float, scenarios: Collection[Sums], z: float) -> ErrorBar:
     """Return the error of one method's metric, whose value is not NaN."""
-    if metric.mean:
-        return _mean_bar(value, scenarios, z, lowest=metric.mean.lowest)
+    if metric.bounds:
+        return _mean_bar(value, scenarios, z, *metric.bounds)
     se = math.nan
     if all(s.n > 1 for s in scenarios):
         variances = (s.total * (s.n - s.total) / s.n**3 for s in scenarios)
@@ -41,21 +41,15 @@ def error_bar(metric: Metric, value: float, scenarios: Collection[Sums], z: floa
 
 def paired_bar(metric: Metric, value: float, scenarios: Collection[Sums], z: float) -> ErrorBar:
     """Return the error of a mean difference between two methods' scores."""
-    if metric.mean:
-        return _mean_bar(value, scenarios, z)
-    return _mean_bar(value, scenarios, z, jump=1, lowest=-1.0, highest=1.0)
+    if metric.bounds:
+        return _mean_bar(value, scenarios, z, -math.inf, math.inf)
+    return _mean_bar(value, scenarios, z, -1.0, 1.0, jump=1)
 
 
 def _mean_bar(
-    value: float,
-    scenarios: Collection[Sums],
-    z: float,
-    *,
-    jump: float | None = None,
-    lowest: float = -math.inf,
-    highest: float = math.inf,
+    value: float, scenarios: Collection[Sums], z: float, low: float, high: float, jump: float = 0
 ) -> ErrorBar:
-    """Give a mean of whole numbers y the interval value ± hypot(z·se, J·U).
+    """Give a mean of whole numbers y the interval value ± hypot(z·se, J·U), within two bounds.
 
     The second term allows for errors that no run happened to show:
 
@@ -70,12 +64,12 @@ def _mean_bar(
     se = math.sqrt(math.fsum(spread / (n**2 * (n - 1)) for spread, n in spreads) / count**2)
     sizes = accumulate(sorted(s.n for s in scenarios))
     unseen = max(z**2 * (j / count) / (runs + z**2) for j, runs in enumerate(sizes, 1))
-    if jump is None:
+    if not jump:
         variance = math.fsum(spread / (n * (n - 1)) for spread, n in spreads)
         magnitude = math.fsum(s.absolute / s.n for s in scenarios)
         jump = 1 + variance / magnitude if magnitude else 1
     margin = math.hypot(z * se, jump * unseen)
-    return ErrorBar(se, max(lowest, value - margin), min(highest, value + margin))
+    return ErrorBar(se, max(low, value - margin), min(high, value + margin))
 
 
 def _wilson(p: float, n: int, z: float) -> tuple[float, float]:

@@ -3,8 +3,9 @@
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from itertools import islice
 
-from .._formulas import METRICS, Scenarios, Terms
-from .._input import show
+from .._input.values import quote
+from .._tally import Terms
+from ..metrics import METRICS
 
 _MOST_NOTES = 10
 
@@ -16,7 +17,7 @@ def label_text(label: Hashable) -> str:
 
 def some_of(labels: Iterable[Hashable], count: int) -> str:
     """Quote the first few of `count` labels, and count the rest."""
-    quoted = [show(label_text(label)) for label in islice(labels, 3)]
+    quoted = [quote(label_text(label)) for label in islice(labels, 3)]
     return _and([*quoted, f"{count - 3} more"] if count > 3 else quoted)
 
 
@@ -24,38 +25,33 @@ def _and(words: Sequence[str]) -> str:
     return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else words[0]
 
 
-def _where(labels: Sequence[Hashable]) -> str:
-    return "" if labels[0] is None else _in_scenarios(labels, len(labels))  # None: they are pooled.
+def _where(labels: Sequence[Hashable], count: int = 0) -> str:
+    count = count or len(labels)  # Pooled runs have the one label None.
+    return "" if labels[0] is None else f" in scenario{'s' * (count > 1)} {some_of(labels, count)}"
 
 
-def _in_scenarios(labels: Iterable[Hashable], count: int) -> str:
-    return f" in scenario{'s' * (count > 1)} {some_of(labels, count)}"
-
-
-def why_undefined(
-    terms: Mapping[str, Terms], scenarios: Scenarios, *, paired: bool = False
-) -> list[str]:
-    """Explain each metric that has no value."""
-    loss = "pair has a failed run" if paired else "run failed"
+def why_undefined(terms: Mapping[str, Terms], unit: str = "run") -> list[str]:
+    """Explain each metric that has no value. The unit is "run" or "pair"."""
+    loss = "pair has a failed run" if unit == "pair" else "run failed"
+    lost = {name: [label for label, sums in terms[name].items() if not sums.n] for name in terms}
+    wholly = {label for name in terms if METRICS[name].over == "all" for label in lost[name]}
     causes: dict[str, list[str]] = {}
     for name, parts in terms.items():
         over = METRICS[name].over
         if not parts:
             rank = "0" if over == "null" else "above 0"
             causes.setdefault(f"there are no {over} runs (true rank {rank})", []).append(name)
-        elif lost := [label for label, sums in parts.items() if sums.n == 0]:
-            sizes = (scenarios[label].among("all") for label in lost)
-            kind = "" if all(runs == failed for runs, failed in sizes) else f"{over} "
-            causes.setdefault(f"every {kind}{loss}{_where(lost)}", []).append(name)
+        elif lost[name]:
+            kind = "" if wholly.issuperset(lost[name]) else f"{over} "
+            causes.setdefault(f"every {kind}{loss}{_where(lost[name])}", []).append(name)
     return [
         f"{_and(names)} {'are' if len(names) > 1 else 'is'} NaN because {cause}."
         for cause, names in causes.items()
     ]
 
 
-def why_no_se(terms: Mapping[str, Terms], *, paired: bool) -> list[str]:
+def why_no_se(terms: Mapping[str, Terms], unit: str) -> list[str]:
     """Explain each metric that has a value but no standard error."""
-    unit = "pair" if paired else "run"
     causes: dict[str, list[str]] = {}
     for name, parts in terms.items():
         single = [label for label, sums in parts.items() if sums.n == 1]
@@ -64,20 +60,19 @@ def why_no_se(terms: Mapping[str, Terms], *, paired: bool) -> list[str]:
     notes = []
     for where, names in causes.items():
         note = f"se is NaN for {_and(names)} because only one {unit} counts{where}."
-        if paired:
+        if unit == "pair":
             note += " Without it, a difference has no interval."
-        elif means := [name for name in names if METRICS[name].mean]:
+        elif means := [name for name in names if METRICS[name].bounds]:
             note += f" Without it, {_and(means)} {'have' if len(means) > 1 else 'has'} no interval."
         notes.append(note)
     return notes
 
 
-def pairs_left_out(terms: Mapping[str, Terms], scenarios: Scenarios) -> list[str]:
+def pairs_left_out(terms: Mapping[str, Terms]) -> list[str]:
     """Count the pairs that each metric lost to failed runs."""
     losses: dict[int, list[str]] = {}
     for name, parts in terms.items():
-        pairs = sum(scenarios[label].among(METRICS[name].over)[0] for label in parts)
-        if lost := pairs - sum(sums.n for sums in parts.values()):
+        if lost := sum(sums.dropped for sums in parts.values()):
             losses.setdefault(lost, []).append(name)
     return [
         f"{lost} {'pairs were' if lost > 1 else 'pair was'} left out of {_and(names)} "
@@ -92,7 +87,7 @@ def why_incomparable(own: Collection[Hashable], expected: Collection[Hashable]) 
         return []
     # Only a few are looked for, since thousands of methods may each lack thousands.
     lacking = (label for label in expected if label not in own)
-    where = _in_scenarios(lacking, len(expected) - len(own))
+    where = _where(list(islice(lacking, 3)), len(expected) - len(own))
     return [f"Runs are lacking{where}, so the means do not compare with other methods'."]
 
 

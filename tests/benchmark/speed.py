@@ -254,6 +254,18 @@ def report_times():
             report(f"{function.__name__}, 10^{power} scenarios of 10 runs", call)
 
 
+def report_indexes():
+    """Time two methods taken from one frame, whose indexes must be checked for their order."""
+    frame = pd.DataFrame(make_columns(MILLION, 1)).drop(columns="scenario")
+    frame = frame.assign(n=frame.index % 5, p=frame.index % 2, snr=frame.index % 3 / 2)
+    frame = pd.concat([frame.assign(method=method) for method in "ab"], ignore_index=True)
+    parts = [frame[frame.method == method] for method in "ab"]
+    reset = [part.reset_index(drop=True) for part in parts]
+    call = partial(difference, scenario_groups=["n", "p", "snr"])
+    name = "difference, 10^6 pairs of a frame"
+    race(name, "after reset_index", partial(call, *parts), partial(call, *reset))
+
+
 def growth(name, make_call, size):
     """Print the cost of ten times the size, as a multiple."""
     small, large = make_call(size), make_call(10 * size)
@@ -318,6 +330,7 @@ def main():
         race(name, peer_name, ours, peer)
     imports = partial(import_only, "rank_scorer"), partial(import_only, "numpy")
     race("a process that only imports", "importing NumPy", *imports)
+    report_indexes()
     report_growth()
     report_times()
     if sys.platform == "linux":

@@ -15,8 +15,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rank_scorer import summarize
-from rank_scorer._formulas import METRICS, Sums, exact_mean
 from rank_scorer._report.intervals import error_bar, paired_bar
+from rank_scorer._tally import Sums, exact_mean
+from rank_scorer.metrics import METRICS
 
 DESIGNS, REPEATS = 300, 2000
 Z = NormalDist().inv_cdf(0.975)

@@ -1,0 +1,95 @@
+"""Sums of scores, and their exact mean."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+from typing import Any, Literal, NamedTuple
+
+from ._input.batches import Request
+from ._input.outcomes import Outcome, Ranks
+
+
+class Metric(NamedTuple):
+    """The mean of a whole-number score of (true, selected), over one kind of run."""
+
+    score: Callable[[int, int], int]
+    over: Literal["all", "null", "signal"]
+    better: Literal["higher", "lower"] | None
+    penalty: Mapping[str, int] = {}  # A failed run's score, by policy. Otherwise it is dropped.
+    bounds: tuple[float, float] | None = None  # Given unless it is a rate, which scores 0 or 1.
+    hidden_under: tuple[str, ...] = ()  # The policies under which it must be asked for.
+
+
+@dataclass(slots=True)
+class Sums:
+    """One metric's scores y, summed over the n runs that count in one scenario."""
+
+    n: int = 0
+    total: int = 0  # The sum of y.
+    absolute: int = 0  # The sum of |y|.
+    squares: int = 0  # The sum of y².
+    dropped: int = 0  # The runs of the metric's kind that do not count, because they failed.
+
+
+Scenarios = dict[Hashable, dict[str, Sums]]  # By label, which is None if pooled, then by metric.
+Terms = dict[Hashable, Sums]  # One metric, in each scenario that has runs of its kind.
+
+
+class Tally:
+    """Scores outcomes on some metrics, and sums the scores."""
+
+    def __init__(self, metrics: Mapping[str, Metric], request: Request) -> None:
+        self.metrics, self.request = metrics, request
+        self.scores = lru_cache(256)(self._scores)
+
+    def _scores(self, ranks: Ranks) -> dict[str, Any]:
+        """Score a run, less its baseline if any, on the metrics of its kind. None drops it."""
+        true, selected, *baseline = ranks
+        if baseline:
+            ours, theirs = self.scores((true, selected)), self.scores((true, *baseline))
+            return {m: None if None in (y, theirs[m]) else y - theirs[m] for m, y in ours.items()}
+        kinds, policy = ("all", "signal" if true else "null"), self.request.on_failure
+        return {
+            name: metric.penalty.get(policy) if selected is None else metric.score(true, selected)
+            for name, metric in self.metrics.items()
+            if metric.over in kinds
+        }
+
+    def by_method(self, counts: Iterable[dict[Outcome, int]]) -> dict[Hashable, Scenarios]:
+        """Sum the scores of each method and scenario, in order of first appearance."""
+        methods: dict[Hashable, Any] = defaultdict(lambda: defaultdict(lambda: defaultdict(Sums)))
+        for (ranks, method, label), times in chain.from_iterable(map(dict.items, counts)):
+            scenario = methods[method][label]
+            for name, y in self.scores(ranks).items():
+                sums = scenario[name]
+                if y is None:
+                    sums.dropped += times
+                    continue
+                sums.n += times
+                if y:
+                    sums.total += times * y
+                    sums.absolute += times * abs(y)
+                    sums.squares += times * y * y
+        self.request.doubts.warn(methods)
+        return methods
+
+    def terms(self, scenarios: Scenarios) -> dict[str, Terms]:
+        """Gather each metric's sums from the scenarios."""
+        return {
+            name: {label: sums[name] for label, sums in scenarios.items() if name in sums}
+            for name in self.metrics
+        }
+
+
+def exact_mean(terms: Terms) -> float:
+    """Average total / n over the scenarios in exact integers, rounding once at the end."""
+    totals: dict[int, int] = defaultdict(int)
+    for sums in terms.values():
+        totals[sums.n] += sums.total
+    if not totals or 0 in totals:
+        return math.nan
+    common = math.lcm(*totals)
+    return sum(total * (common // n) for n, total in totals.items()) / (common * len(terms))
