@@ -22,7 +22,7 @@ nox.options.error_on_missing_interpreters = True
 PROJECT = nox.project.load_toml(Path(__file__).parent / "pyproject.toml")
 PYTHONS = nox.project.python_versions(PROJECT)
 THIS_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
-PEER_TESTS = ["foreign_containers", "newcombe"]  # These need the slow-to-install "peers".
+PEER_TESTS = ["foreign_containers", "statsmodels"]  # These need the slow-to-install "peers".
 INPUT_TESTS = [
     "accepted_input",
     "doubtful_input",
@@ -96,6 +96,7 @@ def intervals(session):
     """Measure how often the confidence intervals cover the truth."""
     install(session, "frames")
     session.run("python", "tests/simulation/interval_coverage.py")
+    session.run("python", "tests/simulation/shared_seeds.py")
 
 
 if __name__ == "__main__":

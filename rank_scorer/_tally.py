@@ -2,13 +2,14 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import chain
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from ._input.batches import Request
+from ._input.columns import chunk_size
 from ._input.outcomes import Outcome, Ranks
 
 
@@ -32,6 +33,20 @@ class Sums:
     absolute: int = 0  # The sum of |y|.
     squares: int = 0  # The sum of y².
     dropped: int = 0  # The runs of the metric's kind that do not count, because they failed.
+    replicates: dict[int, list[int]] = field(default_factory=dict)  # Each run's, by its y.
+
+    def add(self, y: int | None, times: int, replicates: list[int]) -> None:
+        """Count a score that occurred `times` times."""
+        if y is None:
+            self.dropped += times
+            return
+        self.n += times
+        if y:
+            self.total += times * y
+            self.absolute += times * abs(y)
+            self.squares += times * y * y
+        if replicates:
+            self.replicates.setdefault(y, []).extend(replicates)
 
 
 Scenarios = dict[Hashable, dict[str, Sums]]  # By label, which is None if pooled, then by metric.
@@ -58,21 +73,13 @@ class Tally:
             if metric.over in kinds
         }
 
-    def by_method(self, counts: Iterable[dict[Outcome, int]]) -> dict[Hashable, Scenarios]:
+    def by_method(self, outcomes: Iterator[tuple[Outcome, int]]) -> dict[Hashable, Scenarios]:
         """Sum the scores of each method and scenario, in order of first appearance."""
         methods: dict[Hashable, Any] = defaultdict(lambda: defaultdict(lambda: defaultdict(Sums)))
-        for (ranks, method, label), times in chain.from_iterable(map(dict.items, counts)):
+        for (ranks, method, label), times, replicates in _merge(outcomes):
             scenario = methods[method][label]
             for name, y in self.scores(ranks).items():
-                sums = scenario[name]
-                if y is None:
-                    sums.dropped += times
-                    continue
-                sums.n += times
-                if y:
-                    sums.total += times * y
-                    sums.absolute += times * abs(y)
-                    sums.squares += times * y * y
+                scenario[name].add(y, times, replicates)
         self.request.doubts.warn(methods)
         return methods
 
@@ -82,6 +89,22 @@ class Tally:
             name: {label: sums[name] for label, sums in scenarios.items() if name in sums}
             for name in self.metrics
         }
+
+
+def _merge(outcomes: Iterator[tuple[Outcome, int]]) -> Iterator[tuple[Any, int, list[int]]]:
+    """Merge like outcomes, a bounded number at a time, and number their replicates."""
+    numbers: dict[Hashable, int] = {}
+    size = chunk_size(labelled=False)
+    while True:
+        counts: dict[Any, int] = defaultdict(int)
+        shared: dict[Any, list[int]] = defaultdict(list)
+        for (ranks, method, label, replicate), times in islice(outcomes, size):
+            counts[key := (ranks, method, label)] += times
+            if replicate is not None:
+                shared[key] += [numbers.setdefault(replicate, len(numbers))] * times
+        if not counts:
+            return
+        yield from ((key, times, shared[key]) for key, times in counts.items())
 
 
 def exact_mean(terms: Terms) -> float:

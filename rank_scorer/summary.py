@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from ._input.batches import Request, chunks_from_arguments
@@ -170,11 +171,16 @@ def summarize(
     fields: Sequence[str] = RANK_FIELDS,
     confidence: float = 0.95,
     metrics: Iterable[str] | None = None,
+    replicate: Groups = None,
 ) -> Summary:
     """Estimate each metric, with a standard error and a confidence interval.
 
     `confidence` is two-sided, and `metrics` is all eight by default. The other arguments are those
-    of `score_runs`. Runs are assumed to be independent.
+    of `score_runs`. Intervals are for the scenarios that were run.
+
+    `replicate` says which random numbers each run was made from, such as its seed, in any form
+    that `scenario_groups` takes. Runs that share one may be dependent, and intervals widen to
+    allow for it. It wants 20 replicates or more. Without it, runs are assumed to be independent.
 
     A rate gets Wilson's interval in one scenario, and a corrected score interval over several.
     `mae` and `bias` get value ± z·se, widened for errors that no run happened to show. The
@@ -185,7 +191,7 @@ def summarize(
         >>> estimate.value, round(estimate.high, 3)
         (0.0, 0.278)
     """
-    request = make_request(scenario_groups, on_failure, fields)
+    request = make_request(scenario_groups, on_failure, fields, replicate=replicate)
     summarizer = _Summarizer(request, metrics, confidence)
     outcomes = count_outcomes(chunks_from_arguments(runs, selected, request), request)
     return summarizer.summary(summarizer.tally.by_method(outcomes)[None])
@@ -202,6 +208,7 @@ def compare(
     fields: Sequence[str] = RANK_FIELDS,
     confidence: float = 0.95,
     metrics: Iterable[str] | None = None,
+    replicate: Groups = None,
 ) -> SummaryTable:
     """Summarize each method of a long table, in one pass.
 
@@ -216,7 +223,7 @@ def compare(
     """
     if by is None:
         raise TypeError("by must be field names or labels, not None. For one method, use summarize")
-    request = make_request(scenario_groups, on_failure, fields, by=by)
+    request = make_request(scenario_groups, on_failure, fields, by=by, replicate=replicate)
     summarizer = _Summarizer(request, metrics, confidence)
     outcomes = count_outcomes(chunks_from_arguments(runs, selected, request), request)
     methods = summarizer.tally.by_method(outcomes)
@@ -241,22 +248,24 @@ def difference(
     fields: Sequence[str] = RANK_FIELDS,
     confidence: float = 0.95,
     metrics: Iterable[str] | None = None,
+    replicate: Groups = None,
 ) -> Summary:
     """Estimate each metric of `runs` minus that of `baseline`, from runs on the same data sets.
 
-    The two batches may have any form, and are paired by position. Per-run labels serve both. The
-    options are those of `summarize`. A pair counts in a metric if both of its runs do, and the
-    value is the mean of the differences of their scores. Its interval is that of `bias`.
+    The batches may have any form. Runs pair by scenario and `replicate`, in any order, or else by
+    position, which cannot see rows out of order. Per-run labels serve both batches. The options
+    are those of `summarize`. A pair counts in a metric if both of its runs do, so with failures
+    the value need not be one summary minus the other. The interval is that of `bias`.
 
     Raises:
-        ValueError: The lengths differ, or the true ranks or the scenarios of a pair do.
+        ValueError: A run has no partner or several, or the true ranks of a pair differ.
 
     Examples:
         >>> lead = difference([(2, 2)] * 50, [(2, 2)] * 40 + [(2, 1)] * 10)["power_rate"]
         >>> lead.value, round(lead.low, 3)
         (0.2, 0.067)
     """
-    request = make_request(scenario_groups, on_failure, fields)
+    request = make_request(scenario_groups, on_failure, fields, replicate=replicate)
     summarizer = _Summarizer(request, metrics, confidence, unit="pair")
     outcomes = count_pairs(runs, baseline, request)
     return summarizer.summary(summarizer.tally.by_method(outcomes)[None])
@@ -274,8 +283,10 @@ class _Summarizer:
 
     def summary(self, scenarios: Scenarios, remarks: Sequence[str] = ()) -> Summary:
         terms = self.tally.terms(scenarios)
-        estimates = {name: self._estimate(name, parts) for name, parts in terms.items()}
-        own = notes.why_undefined(terms, self.unit) + notes.why_no_se(terms, self.unit)
+        shared = {name: intervals.shared_error(parts) for name, parts in terms.items()}
+        estimates = {name: self._estimate(name, terms[name], shared[name]) for name in terms}
+        lone = {name: error.lone for name, error in shared.items() if error}
+        own = notes.why_undefined(terms, self.unit) + notes.why_no_se(terms, lone, self.unit)
         if self.unit == "pair":
             own += notes.pairs_left_out(terms)
         labelled = {} if None in scenarios else scenarios
@@ -286,9 +297,10 @@ class _Summarizer:
         label_fields = self.tally.request.names.get(option, ()) if summaries else ()
         return SummaryTable(summaries, title, tuple(self.printed), tuple(label_fields))
 
-    def _estimate(self, name: str, terms: Terms) -> Estimate:
+    def _estimate(self, name: str, terms: Terms, shared: intervals.SharedError | None) -> Estimate:
         value, bar = exact_mean(terms), intervals.ErrorBar()
         if not math.isnan(value):
             error_bar = intervals.paired_bar if self.unit == "pair" else intervals.error_bar
-            bar = error_bar(METRICS[name], value, terms.values(), self.z)
+            bar_at = partial(error_bar, METRICS[name], value, terms.values())
+            bar = intervals.widen(bar_at, self.z, shared)
         return Estimate(value, bar.se, bar.low, bar.high, sum(sums.n for sums in terms.values()))

@@ -16,7 +16,6 @@ from oracle import METRICS, POLICIES, random_runs
 
 from rank_scorer import AmbiguousInputWarning, Estimate, Run, difference, summarize
 
-CURE = "Give both batches one run per data set, in the same order"
 BATCHES = [form for form in FORMS if len(arguments(form, [(1, 1, "a")] * 4)[0]) == 1]
 
 
@@ -81,8 +80,7 @@ def test_each_scenario_is_a_difference_of_its_own():
 def test_notes_count_the_pairs_left_out():
     runs, baseline = [(2, None), (2, 2), (2, 2), (0, 0)], [(2, 2), (2, 2), (2, 3), (0, None)]
     assert difference(runs, baseline, on_failure="penalize").notes == (
-        "se is NaN for type_i_rate because only one pair counts. "
-        "Without it, a difference has no interval.",
+        "se is NaN for type_i_rate because only one pair counts. Without it, there is no interval.",
         "2 pairs were left out of mae, over_rate, under_rate and bias because a run failed.",
     )
     assert difference(runs, baseline, on_failure="drop", metrics=["type_i_rate"]).notes == (
@@ -113,7 +111,7 @@ def test_notes_count_the_pairs_left_out():
 )
 def test_runs_that_do_not_pair_up(last, other, message):
     same = [Run(1, 1, "a")] * 14
-    with pytest.raises(ValueError, match=f"^{message}. {CURE}$"):
+    with pytest.raises(ValueError, match=f"^{message}. .*replicate="):
         difference(same + last, same + other, scenario_groups="scenario")
 
 
@@ -149,10 +147,20 @@ def test_a_doubt_names_its_batch_and_warns_once():
 
 def test_doubts_that_span_both_batches():
     frame = pd.DataFrame({"true_rank": 1, "selected_rank": [1, 2]})
-    with pytest.warns(AmbiguousInputWarning, match="selected in runs and selected in baseline"):
+    with pytest.warns(AmbiguousInputWarning, match="in runs and .* in baseline.*replicate="):
         assert difference(frame, frame[::-1])["mae"].se == 1
     with pytest.warns(AmbiguousInputWarning, match="look alike"):
         difference(frame, frame, scenario_groups=[5, "5"])
+
+
+def test_bare_columns_are_given_a_cure_that_works():
+    wide = pd.DataFrame({"true_rank": 2, "horn": [2, 2], "kaiser": [3, 5]})
+    with pytest.raises(TypeError, match=r"^in runs: run 0: .* as zip\(true, selected\) "):
+        difference(wide.horn, wide.kaiser)
+    with pytest.warns(AmbiguousInputWarning, match=r"as zip\(true, selected\)\."):
+        difference(([2, 2], [2, 2]), [(2, 2)] * 2)
+    batches = (zip(wide.true_rank, wide[name], strict=True) for name in ("horn", "kaiser"))
+    assert difference(*batches)["mae"].value == -2
 
 
 def test_subtracting_estimates():

@@ -19,15 +19,29 @@ def peak_bytes(call):
         tracemalloc.stop()
 
 
-@pytest.mark.slow
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_ten_million_runs_fit_a_64_mib_process():
-    code = """import pathlib, rank_scorer
-print(rank_scorer.bias((0, i % 1000) for i in range(10**7)))
+def value_and_mebibytes(expression):
+    if sys.platform != "linux":
+        pytest.skip("reads /proc")
+    code = f"""import pathlib, rank_scorer
+print(rank_scorer.{expression})
 print(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])"""
     value, kibibytes = run_python("-I", "-c", code).split()
-    assert value == "499.5"
-    assert int(kibibytes) < 64 * 1024
+    return value, int(kibibytes) / 1024
+
+
+@pytest.mark.slow
+def test_ten_million_runs_fit_a_64_mib_process():
+    value, peak = value_and_mebibytes("bias((0, i % 1000) for i in range(10**7))")
+    assert (value, peak < 64) == ("499.5", True)
+
+
+@pytest.mark.slow
+def test_a_million_runs_with_replicates_fit_a_350_mib_process():
+    runs = "(dict(true_rank=i % 3, selected_rank=i % 7, s=i % 20, r=i // 20) for i in range(10**6))"
+    value, peak = value_and_mebibytes(
+        f"summarize({runs}, scenario_groups='s', replicate='r')['mae'].n"
+    )
+    assert (value, peak < 350) == ("1000000", True)
 
 
 @pytest.mark.parametrize(

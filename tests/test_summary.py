@@ -161,6 +161,13 @@ def test_notes_on_single_runs():
     )
 
 
+def test_scenarios_of_one_run_each_are_told_to_pool():
+    runs = [(0, 0, "a"), (2, 2, "b"), (2, 3, "c")]
+    assert " ".join(notes(runs, scenario_groups="scenario")).count("pool") == 1
+    assert "pool" not in " ".join(notes([*runs, (2, None, "c")], scenario_groups="scenario"))
+    assert "pool" not in " ".join(notes(runs[:1]))
+
+
 @pytest.mark.parametrize("policy", ["drop", "penalize"])
 def test_each_nan_is_explained_once_and_nothing_else_is(policy):
     for seed in range(100):

@@ -24,6 +24,29 @@ def paired_bar(name, samples, z):
     return se, max(low, -1), min(high, 1)
 
 
+def shared_bar(bar, name, scenarios, z):
+    """Widen a bar. Each scenario is a list of (score, replicate)."""
+    samples = [[y for y, _ in runs] for runs in scenarios]
+    se, *bounds = bar(name, samples, z)
+    replicates = [r for runs in scenarios for _, r in runs]
+    if len(set(replicates)) == len(replicates):
+        return se, *bounds
+    if any(len({r for _, r in runs}) == 1 for runs in scenarios):
+        return math.nan, math.nan, math.nan
+    u, a = dict.fromkeys(replicates, 0), dict.fromkeys(replicates, 0)
+    for runs, sample in zip(scenarios, samples, strict=True):
+        n = len(runs)
+        for replicate in {r for _, r in runs}:
+            own = [y for y, r in runs if r == replicate]
+            m = len(own)
+            u[replicate] += (sum(own) - m * mean(sample)) / (len(samples) * math.sqrt(n * (n - m)))
+            a[replicate] += m / n**2
+    shared = math.hypot(*u.values())
+    df = max(1, sum(a.values()) ** 2 / sum(x**2 for x in a.values()) - 1)
+    t = math.sqrt(df * math.expm1((z * (8 * df + 3) / (8 * df + 1)) ** 2 / df))
+    return max(se, shared), *bar(name, samples, max(z, t * shared / se) if se else z)[1:]
+
+
 def mean_bar(samples, z, jump=None):
     sizes, count = sorted(map(len, samples)), len(samples)
     if sizes[0] == 1:

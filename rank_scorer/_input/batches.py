@@ -29,6 +29,7 @@ class Request:
     on_failure: str
     labels: dict[str, Any]  # By option: field names, a label per run, or None.
     iterate: Callable[[Any], Iterator[Any]] = iter  # Draws from the caller's iterables.
+    columns_as: str = "two arguments"  # How the function takes two columns of ranks.
     doubts: Doubts = field(default_factory=Doubts)
     names: Names = field(default_factory=dict)
     sources: Sequence[Fields] = ()  # What has those fields.
@@ -104,7 +105,7 @@ def _chunks_from_rows(runs: Any, request: Request) -> Iterator[Chunk]:
         request.doubts.add(
             "two by two",
             f"{quote(runs)} is read as two (true, selected) pairs. If it is two columns, pass "
-            "them as two arguments. Otherwise put the pairs in a list",
+            f"them as {request.columns_as}. Otherwise put the pairs in a list",
         )
     is_csv = isinstance(runs, csv.DictReader)
     rows = request.iterate(csv_rows(runs, request.doubts) if is_csv else runs)
@@ -114,7 +115,7 @@ def _chunks_from_rows(runs: Any, request: Request) -> Iterator[Chunk]:
     names, labels = _find_labels(request, [] if is_pair(first) else [first])
     if labels and isinstance(runs, (set, frozenset)):
         raise TypeError("a set of runs has no order to pair labels with. Give a list of runs")
-    reader = RowReader(request.fields, names)
+    reader = RowReader(request.fields, names, request.columns_as)
     # csv.DictReader's rows hide a repeated heading, by keeping only the last column under it.
     for name in reader.wanted:
         match(name, getattr(runs, "fieldnames", ()))

@@ -75,7 +75,8 @@ Labels = list[tuple[str, Column]]  # Each part of each label, and the option tha
 def column_chunks(true: Column, selected: Column, labels: Labels) -> Iterator[Chunk]:
     """Pair the ranks by position. There is a run for each selected rank."""
     columns = [true, selected, *(column for _, column in labels)]
-    size = chunk_size(labelled=bool(labels), arrays=all(is_known_array(c.values) for c in columns))
+    arrays = all(is_known_array(c.values) for c in columns) and "replicate" not in dict(labels)
+    size = chunk_size(labelled=bool(labels), arrays=arrays)  # Replicates stop the grouping.
     while runs := len(part := selected.take_up_to(size)):
         yield Chunk(selected.taken - runs, [true.take(runs), part])
     true.finish()

@@ -30,9 +30,9 @@ class _Coded(NamedTuple):
     values: Any
 
 
-def count_distinct(columns: Sequence[Any]) -> Distinct:
-    """Count the runs in two columns of ranks and any columns of labels."""
-    if (runs := len(columns[0])) >= GROUPED_FROM:
+def count_distinct(columns: Sequence[Any], *, futile: bool) -> Distinct:
+    """Count the runs in two columns of ranks and any of labels, unless that is futile."""
+    if (runs := len(columns[0])) >= GROUPED_FROM and not futile:
         with suppress(Exception):  # A library may raise anything at a cell that it cannot count.
             for name, count_with in [("numpy", _count_arrays), ("polars", _count_polars)]:
                 library = sys.modules.get(name) if all(map(is_array, columns)) else None

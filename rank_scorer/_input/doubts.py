@@ -45,17 +45,18 @@ class Doubts:
         if index is not None and not any(is_same_index(index, i) for i in self.indexes.values()):
             self.indexes[name] = index
 
-    def see_order(self) -> None:
-        """Doubt indexes that are out of step."""
+    def see_order(self, cure: str = "Take both from one frame, in one order") -> None:
+        """Doubt the indexes so far, if they are out of step, and forget them."""
         for (name, index), (other_name, other) in combinations(self.indexes.items(), 2):
             if _is_reordered(index, other):
                 self.add(
                     "order",
                     f"the indexes of {name} and {other_name} hold the same keys in different "
                     f"orders, {quote(list(index[:9]))} and {quote(list(other[:9]))}, and are "
-                    "paired by position. Take both from one frame, in one order. If the order "
-                    "is right, drop the indexes with reset_index(drop=True)",
+                    f"paired by position. {cure}. If the order is right, drop the indexes with "
+                    "reset_index(drop=True)",
                 )
+        self.indexes = {}
 
     def warn(self, methods: Mapping[Hashable, Iterable[Hashable]]) -> None:
         """Look over each method's scenarios, then raise each doubt at the caller's line."""

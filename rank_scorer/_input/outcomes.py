@@ -7,7 +7,7 @@ from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from .batches import Request
-from .columns import Chunk, chunk_size
+from .columns import Chunk
 from .containers import as_list
 from .counting import count_distinct
 from .values import as_label, as_selected_rank, as_true_rank, numbered, quote
@@ -21,24 +21,18 @@ class Outcome(NamedTuple):
     ranks: Ranks
     method: Hashable
     scenario: Hashable
+    replicate: Hashable
 
 
-def count_outcomes(chunks: Iterator[Chunk], request: Request) -> Iterator[dict[Outcome, int]]:
-    """Count equal outcomes, in order of first appearance and a bounded number at a time."""
-    counts: dict[Outcome, int] = {}
+def count_outcomes(chunks: Iterator[Chunk], request: Request) -> Iterator[tuple[Outcome, int]]:
+    """Yield the distinct outcomes of each chunk, and how often each occurs in it."""
     for chunk in chunks:
-        columns, repeats = count_distinct(chunk.columns)
+        columns, times = count_distinct(chunk.columns, futile="replicate" in chunk.options)
         try:
-            outcomes = check_runs(chunk._replace(columns=columns), request)
-            for outcome, times in zip(outcomes, repeats, strict=True):
-                counts[outcome] = counts.get(outcome, 0) + times
+            yield from zip(check_runs(chunk._replace(columns=columns), request), times, strict=True)
         except (TypeError, ValueError):
             list(check_runs(chunk, request))  # Fail again, ungrouped, to give the run's own index.
             raise  # pragma: no cover
-        if len(counts) > chunk_size(labelled=False):
-            yield counts
-            counts = {}
-    yield counts
 
 
 def check_runs(chunk: Chunk, request: Request) -> Iterator[Outcome]:
@@ -50,7 +44,8 @@ def check_runs(chunk: Chunk, request: Request) -> Iterator[Outcome]:
         return _map_once(partial(as_label, option), *parts) if parts else repeat(None)
 
     ranks = _map_once(partial(_as_ranks, request.on_failure), true, selected)
-    return numbered(map(Outcome, ranks, labels("by"), labels("scenario_groups")), chunk.start)
+    outcomes = map(Outcome, ranks, labels("by"), labels("scenario_groups"), labels("replicate"))
+    return numbered(outcomes, chunk.start)
 
 
 def _map_once(check: Callable[..., Any], *columns: Any) -> Iterator[Any]:

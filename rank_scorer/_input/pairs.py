@@ -1,34 +1,35 @@
 """Pair the runs of two batches that were made on the same data."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sized
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sized
 from dataclasses import replace
-from itertools import islice, tee, zip_longest
+from itertools import islice, starmap, tee, zip_longest
 from typing import Any
 
 from .batches import Request, chunks_from_batch
 from .columns import chunk_size
 from .containers import is_column, load
 from .doubts import Doubts
-from .outcomes import Outcome, check_runs
+from .outcomes import Outcome, Ranks, check_runs
 from .values import located, quote
 
-_CURE = "Give both batches one run per data set, in the same order"
+_CURE = "Give both batches one run per data set, and name the data set's field in replicate="
 _Runs = Iterator[tuple[int, Outcome]]  # Each with its index in the batch.
+_Table = dict[Hashable, dict[Hashable, Ranks]]  # By scenario, then by replicate.
 
 
-def count_pairs(runs: Any, baseline: Any, request: Request) -> Iterator[dict[Outcome, int]]:
-    """Count the outcomes of `runs`, each with the baseline's selection as one more rank."""
+def count_pairs(runs: Any, baseline: Any, request: Request) -> Iterator[tuple[Outcome, int]]:
+    """Yield the outcomes of `runs`, each with the baseline's selection as one more rank."""
     ours, theirs = {}, {}
     for option, given in request.labels.items():
         labels = load(given)
         one_shot = is_column(labels) and not isinstance(labels, Sized)
         ours[option], theirs[option] = tee(labels) if one_shot else (labels, labels)
-    pairs = _by_position(
-        _read("runs", runs, ours, request), _read("baseline", baseline, theirs, request)
-    )
-    while distinct := Counter(islice(pairs, chunk_size(labelled=True))):
-        yield {Outcome(*pair): times for pair, times in distinct.items()}
+    batches = _read("runs", runs, ours, request), _read("baseline", baseline, theirs, request)
+    pairs = _by_position(*batches) if ours["replicate"] is None else _by_replicate(*batches)
+    while distinct := Counter(islice(pairs, chunk_size(labelled=False))):
+        yield from zip(starmap(Outcome, distinct), distinct.values(), strict=True)
+    request.doubts.see_order("Pair them by replicate=, the field that names each run's data set")
 
 
 def _read(name: str, runs: Any, labels: dict[str, Any], shared: Request) -> _Runs:
@@ -44,15 +45,18 @@ def _read(name: str, runs: Any, labels: dict[str, Any], shared: Request) -> _Run
             raise
 
     request = replace(shared, labels=labels, doubts=Doubts(), iterate=iterate)
+    request.columns_as, is_ordered = "zip(true, selected)", labels["replicate"] is None
     try:
-        if isinstance(runs, (set, frozenset)):
-            raise TypeError("a set of runs has no order to be paired by. Give a list of runs")
+        if is_ordered and isinstance(runs, (set, frozenset)):
+            raise TypeError("a set of runs has no order to be paired by. Give a list, or replicate")
         for chunk in chunks_from_batch(load(runs), request):
             yield from enumerate(check_runs(chunk, request), chunk.start)
     except (TypeError, ValueError) as error:
         if error in foreign:
             raise
         raise located(f"in {name}", error) from None
+    if not is_ordered:  # Then only the batch's own columns need be in step.
+        request.doubts.see_order()
     shared.doubts.adopt(name, request.doubts)
 
 
@@ -64,12 +68,48 @@ def _by_position(runs: _Runs, baseline: _Runs) -> Iterator[tuple[Any, ...]]:
             raise ValueError(f"runs ends before run {other_index} of baseline. {_CURE}")
         if ours.ranks[0] != theirs.ranks[0] or ours.scenario != theirs.scenario:
             raise ValueError(
-                f"run {index} of runs has {_describe(ours)}, but run {other_index} of baseline "
-                f"has {_describe(theirs)}. {_CURE}"
+                f"run {index} of runs has the true rank {ours.ranks[0]}{_in(ours.scenario)}, but "
+                f"run {other_index} of baseline has the true rank {theirs.ranks[0]}"
+                f"{_in(theirs.scenario)}. {_CURE}"
             )
-        yield ours.ranks + theirs.ranks[1:], None, ours.scenario
+        yield ours.ranks + theirs.ranks[1:], None, ours.scenario, None
 
 
-def _describe(run: Outcome) -> str:
-    scenario = "" if run.scenario is None else f" in scenario {quote(run.scenario)}"
-    return f"the true rank {run.ranks[0]}{scenario}"
+def _by_replicate(runs: _Runs, baseline: _Runs) -> Iterator[tuple[Any, ...]]:
+    ours, theirs = _by_labels("runs", runs), _by_labels("baseline", baseline)
+    if lone := _no_partner("runs", ours, theirs) + _no_partner("baseline", theirs, ours):
+        raise ValueError(
+            f"{lone}Keep only the data sets that both methods saw, or add the absent run as a "
+            "failure. Labels must also have the same type in both batches"
+        )
+    for scenario in list(ours):
+        partners = theirs.pop(scenario)
+        for replicate, ranks in ours.pop(scenario).items():
+            true, other = partners[replicate]
+            if true != ranks[0]:
+                raise ValueError(
+                    f"replicate {quote(replicate)}{_in(scenario)} has the true rank {ranks[0]} in "
+                    f"runs, but {true} in baseline. Give replicate labels that mean the same data"
+                )
+            yield (*ranks, other), None, scenario, replicate
+
+
+def _by_labels(name: str, runs: _Runs) -> _Table:
+    table: _Table = defaultdict(dict)
+    for index, (ranks, _, scenario, replicate) in runs:
+        if replicate in table[scenario]:
+            raise ValueError(
+                f"in {name}: run {index} repeats replicate {quote(replicate)}{_in(scenario)}. Give "
+                "scenario_groups, or more fields to replicate, or remove the copy"
+            )
+        table[scenario][replicate] = ranks
+    return table
+
+
+def _no_partner(name: str, table: _Table, other: _Table) -> str:
+    lone = ((r, h) for h in table for r in table[h] if r not in other.get(h, ()))
+    return next((f"replicate {quote(r)}{_in(h)} of {name} has no partner. " for r, h in lone), "")
+
+
+def _in(scenario: Hashable) -> str:
+    return "" if scenario is None else f" in scenario {quote(scenario)}"

@@ -23,10 +23,9 @@ def is_pair(row: Fields) -> bool:
 class RowReader:
     """Reads each row's two ranks, then the fields that each option in `labels` names."""
 
-    def __init__(self, rank_names: Sequence[str], labels: Names) -> None:
+    def __init__(self, rank_names: Sequence[str], labels: Names, columns_as: str) -> None:
         self.wanted = [*rank_names, *chain(*labels.values())]
-        self._rank_names = rank_names
-        self._labels = labels
+        self._rank_names, self._labels, self._columns_as = rank_names, labels, columns_as
         self._options = [option for option, names in labels.items() for _ in names]
         # What careful reading has learnt, so that the rows which follow can skip it:
         self._getters: dict[object, _Getter] = {}  # How to read each layout of row.
@@ -107,7 +106,7 @@ class RowReader:
 
     def _read_pair(self, row: Any) -> Sequence[Any]:
         if len(pair := tuple(islice(row, 3))) != 2:
-            raise ValueError(_not_a_pair(row))
+            raise ValueError(_not_a_pair(row, self._columns_as))
         for option, names in self._labels.items():
             raise ValueError(no_field([], names[0], option))
         return pair
@@ -116,7 +115,7 @@ class RowReader:
         if is_pair(row):
             return self._read_pair
         if not row.has_names:
-            raise TypeError(_not_a_pair(row.source))
+            raise TypeError(_not_a_pair(row.source, self._columns_as))
         keys = row.rank_keys()
         for option, names in self._labels.items():
             keys += [row.required_key(name, option) for name in names]
@@ -137,9 +136,8 @@ def any_filled(cells: Iterable[object]) -> bool:
     return False
 
 
-def _not_a_pair(row: object) -> str:
+def _not_a_pair(row: object, columns_as: str) -> str:
     return (
-        f"{quote(row)} is not a (true, selected) pair, a Run or a record. "
-        "Pass columns of ranks as two arguments and labels as scenario_groups, and concatenate "
-        "several batches"
+        f"{quote(row)} is not a (true, selected) pair, a Run or a record. Pass columns of ranks "
+        f"as {columns_as} and labels as scenario_groups, and concatenate several batches"
     )

@@ -90,13 +90,13 @@ def as_label(option: str, *parts: object) -> Hashable:
 
 def clean_label(value: object) -> Hashable:
     """Trim and normalise text, and turn whatever is blank or missing into None."""
-    if type(value) is not str:
+    if type(value) not in (str, int, tuple):
         value = unbox(value)
     if isinstance(value, str):
         return unicodedata.normalize("NFC", value.strip()) or None
     if isinstance(value, tuple):
         return tuple(map(clean_label, value))
-    return None if _is_missing(value) else value
+    return None if type(value) is not int and _is_missing(value) else value
 
 
 def fold(text: str) -> str:

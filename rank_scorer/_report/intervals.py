@@ -6,12 +6,13 @@ se = sqrt(Σ variance) / H, which is NaN if a scenario has a single run.
 """
 
 import math
-from collections import Counter
-from collections.abc import Collection, Sequence
-from itertools import accumulate
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Hashable, Sequence
+from itertools import accumulate, chain
+from operator import itemgetter
 from typing import NamedTuple
 
-from .._tally import Metric, Sums
+from .._tally import Metric, Sums, Terms
 
 
 class ErrorBar(NamedTuple):
@@ -70,6 +71,58 @@ def _mean_bar(
         jump = 1 + variance / magnitude if magnitude else 1
     margin = math.hypot(z * se, jump * unseen)
     return ErrorBar(se, max(low, value - margin), min(high, value + margin))
+
+
+class SharedError(NamedTuple):
+    """The cluster-robust (CR2) standard error, which lets the runs of a replicate be dependent."""
+
+    se: float = math.nan
+    df: float = math.nan
+    lone: Sequence[Hashable] = ()  # The scenarios with only one replicate, which leave se NaN.
+
+
+def shared_error(terms: Terms) -> SharedError | None:
+    """Return a metric's shared error, or None if no two runs that count share a replicate.
+
+    If a scenario has n runs with the mean score ȳ, of which replicate r has m that sum to T:
+
+        u_r = Σ (T - m·ȳ) / (H·sqrt(n(n - m)))     se = sqrt(Σ u_r²)
+        a_r = Σ m/n²                               df = max(1, (Σ a)² / Σ a² - 1)
+    """
+    groups = {h: list(chain(*sums.replicates.values())) for h, sums in terms.items()}
+    if len(set(chain(*groups.values()))) == sum(map(len, groups.values())):
+        return None
+    sizes = {h: Counter(group) for h, group in groups.items()}
+    if lone := [h for h in terms if len(sizes[h]) == 1]:
+        return SharedError(lone=lone)
+    parts = defaultdict(list)  # What each run adds to its replicate's u and a.
+    for sums, size in zip(terms.values(), sizes.values(), strict=True):
+        n = sums.n
+        divisors = {m: len(terms) * math.sqrt(n**3 * (n - m)) for m in set(size.values())}
+        for y, replicates in sums.replicates.items():
+            part = {m: ((y * n - sums.total) / d, 1 / n**2) for m, d in divisors.items()}
+            for r in replicates:
+                parts[r].append(part[size[r]])
+    u = [math.fsum(map(itemgetter(0), own)) for own in parts.values()]
+    a = [math.fsum(map(itemgetter(1), own)) for own in parts.values()]
+    df = math.fsum(a) ** 2 / math.fsum(x * x for x in a) - 1
+    return SharedError(math.sqrt(math.fsum(x * x for x in u)), max(1, df))
+
+
+def widen(bar_at: Callable[[float], ErrorBar], z: float, shared: SharedError | None) -> ErrorBar:
+    """Return an error bar with z replaced by max(z, t·shared/se), and the larger of the two se."""
+    if shared and shared.lone:
+        return ErrorBar()
+    bar = bar_at(z)
+    if not (shared and bar.se):
+        return bar
+    wide = bar_at(max(z, student_quantile(z, shared.df) * shared.se / bar.se))
+    return wide._replace(se=max(bar.se, shared.se))
+
+
+def student_quantile(z: float, df: float) -> float:
+    """Return Wallace's approximation of the t that matches z, which errs wide."""
+    return math.sqrt(df * math.expm1((z * (8 * df + 3) / (8 * df + 1)) ** 2 / df))
 
 
 def _wilson(p: float, n: int, z: float) -> tuple[float, float]:

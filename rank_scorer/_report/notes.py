@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from itertools import islice
+from typing import Any
 
 from .._input.values import quote
 from .._tally import Terms
@@ -50,21 +51,25 @@ def why_undefined(terms: Mapping[str, Terms], unit: str = "run") -> list[str]:
     ]
 
 
-def why_no_se(terms: Mapping[str, Terms], unit: str) -> list[str]:
-    """Explain each metric that has a value but no standard error."""
-    causes: dict[str, list[str]] = {}
+def why_no_se(terms: Mapping[str, Terms], lone: Mapping[str, Any], unit: str) -> list[str]:
+    """Explain each metric that has a value but no se. `lone` has its one-replicate scenarios."""
+    causes: dict[tuple[str, str], list[str]] = {}
     for name, parts in terms.items():
-        single = [label for label, sums in parts.items() if sums.n == 1]
+        single = lone.get(name) or [label for label, sums in parts.items() if sums.n == 1]
         if single and all(sums.n for sums in parts.values()):
-            causes.setdefault(_where(single), []).append(name)
+            what = "replicate" if lone.get(name) else unit
+            causes.setdefault((what, _where(single)), []).append(name)
     notes = []
-    for where, names in causes.items():
-        note = f"se is NaN for {_and(names)} because only one {unit} counts{where}."
-        if unit == "pair":
-            note += " Without it, a difference has no interval."
+    for (what, where), names in causes.items():
+        note = f"se is NaN for {_and(names)} because only one {what} counts{where}."
+        if what != "run":
+            note += " Without it, there is no interval."
         elif means := [name for name in names if METRICS[name].bounds]:
             note += f" Without it, {_and(means)} {'have' if len(means) > 1 else 'has'} no interval."
         notes.append(note)
+    sizes = {sums.n + sums.dropped for parts in terms.values() for sums in parts.values()}
+    if notes and sizes == {1} and max(map(len, terms.values())) > 1:
+        notes[0] += f" Every scenario has one {unit}, so pool them: leave out scenario_groups."
     return notes
 
 

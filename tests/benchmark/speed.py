@@ -292,6 +292,11 @@ def scenarios_of_100(count, summarize=summarize):
     return partial(summarize, true.ravel(), selected.ravel(), scenario_groups=labels)
 
 
+def replicated(runs):
+    columns = make_columns(runs, 1) | {"scenario": np.arange(runs) % 20}
+    return partial(summarize, columns, scenario_groups="scenario", replicate=np.arange(runs) // 20)
+
+
 def first_release(folder):
     """Import version 0.1.0 from the git history, under another name."""
     archive = Path(folder, "release.zip")
@@ -306,19 +311,29 @@ def report_growth():
         calls = scenarios_of_100(100), scenarios_of_100(100, first_release(folder).summarize)
     race("summarize, 100 scenarios of 100", "version 0.1.0", *calls)
     growth("summarize, scenarios of 100 runs", scenarios_of_100, 100)
+    growth("summarize with replicate, runs in 20 scenarios", replicated, 10**5)
     growth("compare, methods with disjoint scenarios", disjoint_methods, 400)
     growth("printing, characters in a label full of <", long_label, 10**4)
 
 
 def report_memory():
-    # Linux only. ru_maxrss would also count the parent's memory at the fork.
-    code = (
-        "import rank_scorer\n"
-        "rank_scorer.score_runs((i % 8, i) for i in range(10**7))\n"
-        "print(*(line for line in open('/proc/self/status') if 'VmHWM' in line), end='')"
+    """Give the time and peak memory of a fresh process. ru_maxrss would count the parent's too."""
+    seeded = (
+        "{'true_rank': i % 4, 'selected_rank': i * i // 9 % 7, 's': i % 20, 'seed': i // 20}"
+        " for i in range(10**6)"
     )
-    print("Peak memory of a process that streams 10^7 distinct runs:", flush=True)
-    subprocess.run([sys.executable, "-c", code], check=True)
+    options = "scenario_groups='s', replicate='seed'"
+    calls = {
+        "streaming 10^7 distinct runs": "score_runs((i % 8, i) for i in range(10**7))",
+        "summarize with replicate, 10^6 runs": f"summarize(({seeded}), {options})",
+        "difference with replicate, 10^6 pairs": f"difference(({seeded}), ({seeded}), {options})",
+    }
+    for name, call in calls.items():
+        code = f"import rank_scorer; rank_scorer.{call}; print(open('/proc/self/status').read())"
+        start = time.perf_counter()
+        status = subprocess.check_output([sys.executable, "-c", code], text=True)
+        peak = int(status.split("VmHWM:")[1].split()[0]) / 1024
+        print(f"{name}: {time.perf_counter() - start:.1f} s, peak {peak:.0f} MiB", flush=True)
 
 
 def main():

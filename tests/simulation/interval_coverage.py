@@ -122,15 +122,14 @@ def share_covering(estimates, truth):
     return np.mean([estimate.low <= truth <= estimate.high for estimate in estimates])
 
 
-def coverage(design, repeats=REPEATS, *, shared_seed=False):
+def coverage(design, repeats=REPEATS):
     """Measure the type I rate through `summarize`. A design lists (false alarm rate, runs)."""
     rng = np.random.default_rng(0)
     rates, sizes = zip(*design, strict=True)
     labels = np.repeat(range(len(design)), sizes)
 
     def study():
-        draws = np.tile(rng.random(sizes[0]), len(sizes)) if shared_seed else rng.random(sum(sizes))
-        alarms = (draws < np.repeat(rates, sizes)).astype(int).tolist()
+        alarms = (rng.random(sum(sizes)) < np.repeat(rates, sizes)).astype(int).tolist()
         return summarize(0, alarms, scenario_groups=labels, metrics=["type_i_rate"])["type_i_rate"]
 
     return share_covering((study() for _ in range(repeats)), np.mean(rates))
@@ -139,7 +138,6 @@ def coverage(design, repeats=REPEATS, *, shared_seed=False):
 def report_limits():
     tiny = coverage([(0.05, 200), (0.3, 8), (0.1, 30)])
     print(f"a rate whose variance is mostly in a scenario of 8 runs: {tiny:.1%}")
-    print(f"five like scenarios on one seed: {coverage([(0.2, 50)] * 5, shared_seed=True):.1%}")
     print(f"one scenario of 100 runs at a rate of 0.00176: {coverage([(0.00176, 100)], 10**4):.1%}")
     studies = 20 * (np.random.default_rng(0).random((REPEATS, 50)) < 0.02)
     rare = share_covering((summarize(0, study)["mae"] for study in studies), 0.4)

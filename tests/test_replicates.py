@@ -1,0 +1,220 @@
+"""Runs that share their data: how `replicate` pairs them, and how it widens intervals."""
+
+import csv
+import math
+import statistics
+from collections import Counter, namedtuple
+from dataclasses import astuple
+from random import Random
+
+import oracle
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+import textbook
+from forms import BARE, arguments
+from oracle import METRICS, POLICIES, RATES, random_runs, spelt
+from scipy import stats
+from simulation import shared_seeds
+
+from rank_scorer import (
+    AmbiguousInputWarning,
+    RankSelectionScorer,
+    compare,
+    difference,
+    score_runs,
+    summarize,
+)
+from rank_scorer._report.intervals import student_quantile
+
+Row = namedtuple("Row", "true_rank selected_rank scenario seed")
+GROUPED = {"scenario_groups": "scenario", "replicate": "seed"}
+CONTAINERS = {
+    "named tuples": list,
+    "dicts": lambda rows: (row._asdict() for row in rows),
+    "a set": set,
+    "columns": lambda rows: dict(zip(Row._fields, zip(*rows, strict=True), strict=True)),
+    "pandas": lambda rows: pd.DataFrame(rows).sort_values("selected_rank"),
+    "polars": lambda rows: pl.from_dicts([row._asdict() for row in rows]),
+    "Arrow": lambda rows: pa.Table.from_pylist([row._asdict() for row in rows]),
+    "CSV": lambda rows: csv.DictReader((",".join(map(str, row)) for row in rows), Row._fields),
+}
+
+
+def rivals(seed, failures):
+    """Return two methods' runs on the same data sets, whose seeds restart in each scenario."""
+    rng, runs, sizes = Random(seed), random_runs(seed, failures) * 3, Counter()
+    rows = []
+    for true, selected, label in runs:
+        sizes[label] += rng.choice([1, 1, 2])
+        rows.append(Row(true, selected, label, f"s{sizes[label]}"))
+    return rows, [row._replace(selected_rank=rng.choice([row, *rows[:3]])[1]) for row in rows]
+
+
+def scored(name, policy, rows, baseline=None):
+    """List each scenario's (score, seed)."""
+    scenarios = {}
+    for index, row in enumerate(rows):
+        if baseline:
+            samples = oracle.paired_samples(name, [row[:3]], [baseline[index][:3]], policy, False)
+        else:
+            samples = oracle.samples(name, [row[:3]], policy, False)
+        for sample in samples:
+            scenarios.setdefault(row.scenario, []).extend((y, row.seed) for y in sample)
+    return list(scenarios.values())
+
+
+def assert_matches(summary, bar, policy, z, *batches):
+    for name, estimate in summary.items():
+        scenarios = scored(name, policy, *batches)
+        wanted = [math.nan] * 3
+        if scenarios and all(scenarios):
+            wanted = textbook.shared_bar(bar, name, scenarios, z)
+        assert astuple(estimate)[1:4] == pytest.approx(wanted, rel=1e-7, abs=1e-7, nan_ok=True)
+        mentions = sum(
+            name in note.split(" because ")[0] for note in summary.notes if "NaN" in note
+        )
+        assert mentions == math.isnan(estimate.se)
+
+
+@pytest.mark.usefixtures("chunking")
+@pytest.mark.parametrize("policy", POLICIES)
+def test_every_figure_matches_the_method(policy):
+    for seed in range(30):
+        rng, confidence = Random(seed), [0.5, 0.95, 0.999][seed % 3]
+        z = statistics.NormalDist().inv_cdf((1 + confidence) / 2)
+        options = {"on_failure": policy, "confidence": confidence, **GROUPED}
+        runs, baseline = rivals(seed, policy != "raise")
+        gap = difference(runs, baseline, **options)
+        assert_matches(gap, textbook.paired_bar, policy, z, runs, baseline)
+
+        runs = [row._replace(seed=rng.randrange(2 + seed)) for row in runs]  # Some repeat.
+        summary = summarize(runs, **options)
+        assert_matches(summary, textbook.bar, policy, z, runs)
+        for label, own in summary.scenarios.items():
+            assert_matches(own, textbook.bar, policy, z, [r for r in runs if r.scenario == label])
+        plain = score_runs(runs, scenario_groups="scenario", on_failure=policy, metrics=METRICS)
+        assert oracle.exactly({m: summary[m].value for m in METRICS}) == oracle.exactly(plain)
+        assert summarize(rng.sample(runs, len(runs)), **options) == summary
+
+
+@pytest.mark.parametrize("policy", POLICIES)
+@pytest.mark.parametrize("ours", CONTAINERS)
+def test_any_order_in_any_two_containers_gives_the_aligned_result(ours, policy):
+    for theirs, make in CONTAINERS.items():
+        rng, options = Random(ours + theirs), {"on_failure": policy, **GROUPED}
+        runs, baseline = rivals(ours + theirs, policy != "raise")
+        aligned = difference(runs, baseline, **options)
+        mixed, other = rng.sample(runs, len(runs)), rng.sample(baseline, len(runs))
+        for left, right in [(mixed, baseline), (runs, other), (mixed, other)]:
+            gap = difference(CONTAINERS[ours](left), make(right), **options)
+            assert (gap, gap.scenarios) == (aligned, aligned.scenarios)
+        by_position = difference(runs, baseline, on_failure=policy, scenario_groups="scenario")
+        options["replicate"] = ["scenario", "seed"]
+        assert difference(mixed, other, **options) == by_position
+
+
+@pytest.mark.parametrize("form", BARE)
+def test_replicates_may_be_given_one_per_run(form):
+    runs = [(2, i % 3, "abcd"[i % 4]) for i in range(24)]
+    positional, labels = arguments(form, runs)
+    expected = summarize([Row(*run, run[2]) for run in runs], replicate="seed")
+    assert summarize(*positional, replicate=labels) == expected
+
+
+def test_one_shot_replicates_serve_both_batches():
+    runs, baseline = [(2, 2), (2, 2), (2, 1)] * 2, [(2, 1), (2, 2), (2, 3)] * 2
+    options = {"scenario_groups": "aaabbb", "replicate": "xyzxyz"}
+    listed = difference(runs, baseline, **{name: list(x) for name, x in options.items()})
+    assert difference(runs, baseline, **{name: iter(x) for name, x in options.items()}) == listed
+
+
+def test_compare_widens_each_method_on_its_own():
+    runs, baseline = rivals(3, failures=False)
+    table = compare(runs + baseline, by=["a"] * len(runs) + ["b"] * len(runs), **GROUPED)
+    for method, own in [("a", runs), ("b", baseline)]:
+        assert spelt(table[method]) == spelt(summarize(own, **GROUPED))
+
+
+def test_a_shard_read_twice_is_no_more_evidence():
+    shard = [Row(2, 2 - (i % 4 == 0), "a", i) for i in range(100)]
+    once, twice = (summarize(runs, replicate="seed")["mae"] for runs in (shard, shard * 2))
+    assert once == summarize(shard)["mae"]
+    assert twice.se == pytest.approx(once.se)
+
+
+def test_one_replicate_in_a_scenario_gives_no_interval():
+    runs = [Row(2, 2, "a", 1), Row(2, 3, "a", 2), Row(2, 2, "b", 1), Row(2, 3, "b", 1)]
+    summary = summarize(runs, metrics=["over_rate"], **GROUPED)
+    assert repr(astuple(summary["over_rate"])) == "(0.5, nan, nan, nan, 4)"
+    assert "only one replicate counts in scenario 'b'" in summary.notes[0]
+    assert summary.scenarios["a"].notes == ()
+
+
+@pytest.mark.parametrize("confidence", [1e-300, 0.95, math.nextafter(1, 0)])
+def test_bounds_are_in_order_with_few_replicates(confidence):
+    for seed in range(40):
+        runs = [Row(*run, i % 2) for i, run in enumerate(random_runs(seed, False) * 3)]
+        summary = summarize(runs, confidence=confidence, **GROUPED)
+        for rate in (summary[name] for name in RATES if not math.isnan(summary[name].se)):
+            assert 0 <= rate.low <= rate.value <= rate.high <= 1
+
+
+def test_wallaces_t_is_near_scipys_and_errs_wide():
+    z = statistics.NormalDist().inv_cdf(0.975)
+    for df in (1, 1.5, 2, 3, 4, 4.5, 5, 10, 19, 100, 10**6):
+        ratio = student_quantile(z, df) / stats.t.ppf(0.975, df)
+        assert 0.99 < ratio < 1.01 if df >= 4 else ratio > 1
+
+
+@pytest.mark.slow
+def test_shared_seeds_are_covered_only_with_the_option():
+    design = shared_seeds.Design(dependence=0.9, replicates=20)
+    without, given, _ = shared_seeds.measure(design, repeats=300)["type_i_rate"]
+    assert without < 0.8 < 0.92 <= given
+
+
+GOOD = [Row(2, 2, scenario, seed) for scenario in "ab" for seed in (7, 8)]
+
+
+@pytest.mark.parametrize(
+    ("bad", "message"),
+    [
+        ([*GOOD, Row(2, 2, "b", 9)], "^replicate 9 in scenario 'b' of {} has no partner.* failure"),
+        ([*GOOD, Row(2, 2, "c", 7)], "^replicate 7 in scenario 'c' of {} has no partner"),
+        ([*GOOD, GOOD[0]], "^in {}: run 4 repeats replicate 7 in scenario 'a'.* scenario_groups"),
+        ([*GOOD[:3], Row(2, 2, "b", "")], "^in {}: run 3: replicate label '' is missing"),
+        ([*GOOD[:3], Row(3, 2, "b", 8)], "^replicate 8 in scenario 'b' .* 3 in {}.* same data"),
+        ([row[:2] for row in GOOD], "^in {}: run 0: no field "),
+    ],
+    ids=["no partner", "no scenario", "repeated", "missing", "true ranks", "no field"],
+)
+def test_runs_that_cannot_be_paired(bad, message):
+    with pytest.raises(ValueError, match=message.format("runs")):
+        difference(bad, GOOD, **GROUPED)
+    with pytest.raises(ValueError, match=message.format("baseline")):
+        difference(GOOD, bad, **GROUPED)
+
+
+def test_a_run_with_no_partner_is_shown_on_both_sides():
+    with pytest.raises(ValueError, match=r"^replicate 7 of runs .* '7' of baseline .* same type"):
+        difference(GOOD[:2], CONTAINERS["CSV"](GOOD[:2]), replicate="seed")
+
+
+def test_only_a_batchs_own_columns_must_be_in_step():
+    frame = pd.DataFrame(GOOD[:2])
+    assert difference(frame, frame[::-1], replicate="seed")["mae"].n == 2
+    with pytest.warns(AmbiguousInputWarning, match="^in baseline: the indexes of .* replicate "):
+        difference(frame, frame[::-1], replicate=frame["seed"])
+
+
+def test_replicates_are_not_searched_for_look_alikes():
+    assert summarize(2, [2, 3], replicate=[7, "7"]) == summarize(2, [2, 3])
+
+
+def test_plain_scores_do_not_take_it():
+    with pytest.raises(TypeError, match="replicate"):
+        score_runs(GOOD, replicate="seed")
+    with pytest.raises(TypeError, match="replicate"):
+        RankSelectionScorer(replicate="seed")
