@@ -33,7 +33,7 @@ class Sums:
     absolute: int = 0  # The sum of |y|.
     squares: int = 0  # The sum of y².
     dropped: int = 0  # The runs of the metric's kind that do not count, because they failed.
-    replicates: dict[int, list[int]] = field(default_factory=dict)  # Each run's, by its y.
+    replicates: dict[int, list[int]] = field(default_factory=dict)  # Those of the runs, by y.
 
     def add(self, y: int | None, times: int, replicates: list[int]) -> None:
         """Count a score that occurred `times` times."""
@@ -58,13 +58,12 @@ class Tally:
 
     def __init__(self, metrics: Mapping[str, Metric], request: Request) -> None:
         self.metrics, self.request = metrics, request
-        self.scores = lru_cache(256)(self._scores)
 
     def _scores(self, ranks: Ranks) -> dict[str, Any]:
         """Score a run, less its baseline if any, on the metrics of its kind. None drops it."""
         true, selected, *baseline = ranks
         if baseline:
-            ours, theirs = self.scores((true, selected)), self.scores((true, *baseline))
+            ours, theirs = self._scores((true, selected)), self._scores((true, *baseline))
             return {m: None if None in (y, theirs[m]) else y - theirs[m] for m, y in ours.items()}
         kinds, policy = ("all", "signal" if true else "null"), self.request.on_failure
         return {
@@ -76,9 +75,10 @@ class Tally:
     def by_method(self, outcomes: Iterator[tuple[Outcome, int]]) -> dict[Hashable, Scenarios]:
         """Sum the scores of each method and scenario, in order of first appearance."""
         methods: dict[Hashable, Any] = defaultdict(lambda: defaultdict(lambda: defaultdict(Sums)))
+        scores = lru_cache(256)(self._scores)
         for (ranks, method, label), times, replicates in _merge(outcomes):
             scenario = methods[method][label]
-            for name, y in self.scores(ranks).items():
+            for name, y in scores(ranks).items():
                 scenario[name].add(y, times, replicates)
         self.request.doubts.warn(methods)
         return methods

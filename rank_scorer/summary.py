@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
@@ -31,10 +31,11 @@ class Estimate:
         high = value + hypot(a.high - a.value, b.value - b.low)     n = a.n + b.n
 
     It errs wide if the two methods saw the same data and agree. For those, use `difference`.
+    A format such as `f"{estimate:.3f}"` gives `value [low, high]`.
 
     Attributes:
         value: What `score_runs` gives.
-        se: The standard error. It is NaN if a scenario has only one run for the metric.
+        se: The standard error. It is NaN if a scenario has only one run, or one replicate.
         low: The lower end of the two-sided confidence interval.
         high: The upper end.
         n: The number of runs, or pairs of runs, that the metric was taken over.
@@ -56,6 +57,10 @@ class Estimate:
     def __hash__(self) -> int:
         return hash(self._key())
 
+    def __format__(self, spec: str) -> str:
+        value, low, high = (markdown.number(x, spec) for x in (self.value, self.low, self.high))
+        return f"{value} [{low}, {high}]" if spec else str(self)
+
     def __sub__(self, other: "Estimate") -> "Estimate":
         if not isinstance(other, Estimate):
             return NotImplemented
@@ -74,6 +79,7 @@ class _Results(Mapping[_K, _V]):
     """A read-only mapping that notebooks show as it prints. Pickles hold the fields' names."""
 
     _items: dict[_K, _V]
+    _confidence: float | None = field(default=None, kw_only=True)  # Unknown before 0.3.0.
 
     def __getitem__(self, key: _K) -> _V:
         return self._items[key]
@@ -94,7 +100,7 @@ class Summary(_Results[str, Estimate]):
 
     Attributes:
         scenarios: A summary of each scenario. It is empty if the runs were pooled.
-        notes: Why a value or se is NaN, and which scenarios or pairs were lost or are lacking.
+        notes: Why a value or se is NaN, and which scenarios or runs were lost or are lacking.
     """
 
     scenarios: "SummaryTable"
@@ -112,12 +118,13 @@ class Summary(_Results[str, Estimate]):
         return f"<Summary of {max(estimate.n for estimate in self.values())} runs: {values}>"
 
     def __str__(self) -> str:
-        places = markdown.decimals(map(_margin, self.values()))
+        spec = markdown.decimals(map(_margin, self.values()))
         rows = [["metric", *_FIGURES]]
         for metric, e in self.items():
-            figures = (markdown.number(x, places) for x in (e.value, e.se, e.low, e.high))
+            figures = (markdown.number(x, spec) for x in (e.value, e.se, e.low, e.high))
             rows.append([metric, *figures, str(e.n)])
-        return markdown.render(rows, self.notes)
+        key = markdown.legend("low and high are the ends", self._confidence)
+        return markdown.render(rows, key, self.notes)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -141,24 +148,24 @@ class SummaryTable(_Results[Any, Summary]):
 
     def __repr__(self) -> str:
         labels = notes.some_of(self, len(self)) if self else "empty"
-        return f"<SummaryTable by {self._title}: {labels}>"
+        return f"<SummaryTable by {', '.join(self._label_fields) or self._title}: {labels}>"
 
     def __str__(self) -> str:
         columns = [
             [(summary[metric].value, _margin(summary[metric])) for summary in self.values()]
             for metric in self._printed_metrics
         ]
-        places = markdown.decimals(margin for column in columns for _, margin in column)
-        cells = (markdown.with_margins(column, places) for column in columns)
-        split = len(self._label_fields) > 1
-        headings = self._label_fields if split else [self._title]
+        spec = markdown.decimals(margin for column in columns for _, margin in column)
+        cells = (markdown.with_margins(column, spec) for column in columns)
+        headings = self._label_fields or [self._title]
         rows = [[*headings, *self._printed_metrics]]
         for label, *figures in zip(self, *cells, strict=True):
-            rows.append([*map(notes.label_text, label if split else [label]), *figures])
+            rows.append([*map(notes.label_text, label if len(headings) > 1 else [label]), *figures])
         remarks = notes.merge({label: summary.notes for label, summary in self.items()})
+        key = markdown.legend("± is the wider side", self._confidence)
         if not self:
-            remarks = ["The runs were pooled. Give scenario_groups to see each scenario."]
-        return markdown.render(rows, remarks, labels=len(headings))
+            key, remarks = "", ["The runs were pooled. Give scenario_groups to see each scenario."]
+        return markdown.render(rows, key, remarks, labels=len(headings))
 
 
 def summarize(
@@ -277,7 +284,7 @@ class _Summarizer:
     def __init__(
         self, request: Request, metrics: Iterable[str] | None, confidence: float, unit: str = "run"
     ) -> None:
-        self.z, self.unit = normal_quantile(confidence), unit
+        self.z, self.confidence, self.unit = normal_quantile(confidence), float(confidence), unit
         self.printed = choose_metrics(METRICS, metrics, request.on_failure)
         self.tally = Tally(METRICS if metrics is None else self.printed, request)
 
@@ -287,15 +294,15 @@ class _Summarizer:
         estimates = {name: self._estimate(name, terms[name], shared[name]) for name in terms}
         lone = {name: error.lone for name, error in shared.items() if error}
         own = notes.why_undefined(terms, self.unit) + notes.why_no_se(terms, lone, self.unit)
-        if self.unit == "pair":
-            own += notes.pairs_left_out(terms)
+        own += [*notes.left_out(terms, self.unit), *remarks]
         labelled = {} if None in scenarios else scenarios
         each = {label: self.summary({None: scenario}) for label, scenario in labelled.items()}
-        return Summary(estimates, self.table(each, "scenario", "scenario_groups"), (*own, *remarks))
+        table = self.table(each, "scenario", "scenario_groups")
+        return Summary(estimates, table, tuple(own), _confidence=self.confidence)
 
-    def table(self, summaries: dict[Hashable, Summary], title: str, option: str) -> SummaryTable:
-        label_fields = self.tally.request.names.get(option, ()) if summaries else ()
-        return SummaryTable(summaries, title, tuple(self.printed), tuple(label_fields))
+    def table(self, rows: dict[Hashable, Summary], title: str, option: str) -> SummaryTable:
+        fields = tuple(self.tally.request.names.get(option, ()) if rows else ())
+        return SummaryTable(rows, title, tuple(self.printed), fields, _confidence=self.confidence)
 
     def _estimate(self, name: str, terms: Terms, shared: intervals.SharedError | None) -> Estimate:
         value, bar = exact_mean(terms), intervals.ErrorBar()

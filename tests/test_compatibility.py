@@ -62,6 +62,14 @@ def test_a_stored_breakdown_still_prints_a_column_per_field():
     assert str(table["a", 10].scenarios).startswith("| n  | p |")
 
 
+def test_only_a_pickle_that_holds_its_confidence_prints_it():
+    for version in VERSIONS:
+        for stored in load(version):
+            if isinstance(stored, (Summary, SummaryTable)):
+                assert ("confidence interval" in str(stored)) == (version >= "0.3.0")
+    assert "the 90% confidence" in str(load("0.3.0")[0])
+
+
 def test_the_identity_in_trade_study_checkpoints_is_unchanged():
     source = inspect.getsource(RankSelectionScorer)
     assert RankSelectionScorer.__module__ == "rank_scorer.scorer"

@@ -1,13 +1,15 @@
 """Memory does not grow with the length of a stream or the size of a rank."""
 
+import gc
 import sys
 import tracemalloc
+import weakref
 
 import numpy as np
 import pytest
 from processes import run_python
 
-from rank_scorer import bias, difference
+from rank_scorer import bias, difference, summarize
 
 
 def peak_bytes(call):
@@ -66,6 +68,19 @@ def test_a_huge_rank_in_a_large_array_takes_no_huge_table():
     ranks = np.arange(10**6) % 8
     ranks[5] = 10**9
     assert peak_bytes(lambda: bias(ranks, ranks[::-1])) < 2 * ranks.nbytes
+
+
+@pytest.mark.parametrize("call", [bias, summarize, lambda runs: difference(runs, runs)])
+def test_a_call_does_not_keep_its_input_alive(call):
+    runs = np.ones(3, [("true_rank", int), ("selected_rank", int)])
+    reference = weakref.ref(runs)
+    gc.disable()
+    try:
+        call(runs)
+        del runs
+        assert reference() is None
+    finally:
+        gc.enable()
 
 
 def test_many_distinct_ranks_take_no_square_table():

@@ -9,7 +9,7 @@ import pytest
 from cmarkgfm import Options, github_flavored_markdown_to_html
 from markdown_it import MarkdownIt
 
-from rank_scorer import compare, summarize
+from rank_scorer import Estimate, compare, difference, summarize
 
 MARKDOWN = MarkdownIt("gfm-like")
 UNSAFE = Options.CMARK_OPT_UNSAFE
@@ -26,6 +26,8 @@ SUMMARY = """\
 | bias         | 1.100 | 1.215 | -3.076 | 5.276 | 10 |
 | failure_rate | 0.000 | 0.000 |  0.000 | 0.278 | 10 |
 
+low and high are the ends of the 95% confidence interval.
+
 - type_i_rate is NaN because there are no null runs (true rank 0)."""
 TABLE = """\
 | method |   exact_rate |            mae |    over_rate |   under_rate | type_i_rate |   power_rate | failure_rate |
@@ -33,6 +35,8 @@ TABLE = """\
 | a      | 0.500 ±0.405 |  0.500 ±1.640  | 0.500 ±0.405 | 0.000 ±0.658 |         NaN | 1.000 ±0.658 | 0.000 ±0.658 |
 | b      | 0.500 ±0.405 | 20.000 ±47.577 | 0.500 ±0.405 | 0.000 ±0.658 |         NaN | 1.000 ±0.658 | 0.000 ±0.658 |
 | c, 1   |          NaN |            NaN |          NaN |          NaN |         NaN |          NaN | 1.000 ±0.658 |
+
+± is the wider side of the 95% confidence interval.
 
 - type_i_rate is NaN because there are no null runs (true rank 0).
 - For 'c, 1': exact_rate, mae, over_rate, under_rate, power_rate and bias are NaN because every run failed."""  # noqa: E501
@@ -68,20 +72,65 @@ def test_labels_of_several_fields_print_as_a_column_each():
         "snr": None,
     }
     table = compare(runs, by=["*m*", "n"], scenario_groups=["n", "snr"], metrics=["over_rate"])
-    assert str(table).splitlines() == [
+    assert str(table).splitlines()[:3] == [
         "| `*m*` | n  |    over_rate |",
         "|:------|:---|-------------:|",
         "| a\\|b  | 50 | 0.000 ±0.658 |",
     ]
-    assert str(table["a|b", 50].scenarios).splitlines()[::2] == [
+    assert str(table["a|b", 50].scenarios).splitlines()[:3:2] == [
         "| n  | snr  |    over_rate |",
         "| 50 | None | 0.000 ±0.658 |",
     ]
 
 
+def test_a_label_of_one_field_prints_under_its_name():
+    runs = {"true_rank": 1, "selected_rank": [1], "n": 50, "cell": [("a", 1)]}
+    table = compare(runs, by="n", scenario_groups=["cell"])
+    assert str(table).startswith("| n  | ")
+    assert str(table[50].scenarios).startswith("| cell | ")
+    assert first_cells(table[50].scenarios) == ["a, 1"]
+
+
+@pytest.mark.parametrize(
+    ("confidence", "percent"),
+    [(0.9, "90"), (1 - 0.05 / 3, "98.333"), (np.float32(0.95), "95"), (1 - 1e-7, "99.99999")],
+)
+def test_every_printed_result_gives_its_confidence(confidence, percent):
+    runs, options = [(0, 0), (1, 1)] * 2, {"scenario_groups": [1] * 4, "confidence": confidence}
+    table, gap = compare(runs, by=[1] * 4, **options), difference(runs, runs, **options)
+    for result in (table, table[1], table[1].scenarios, gap, gap.scenarios[1]):
+        assert str(result).endswith(f" of the {percent}% confidence interval.")
+    assert table[1].notes == gap.notes == ()
+
+
+def test_no_figure_prints_as_minus_zero():
+    selected = [0] + [1] * 2500
+    table = compare(1, selected, by=[1] * len(selected), metrics=["bias"])
+    assert "| 0.000 ±0.003 |" in str(table)
+    assert "| bias   | 0.000 |" in str(table[1])
+
+
+@pytest.mark.parametrize(
+    ("spec", "text"),
+    [
+        (".3f", "0.000 [-0.105, 0.182]"),
+        ("+.1%", "+0.0% [-10.5%, +18.2%]"),
+        ("5.1f", "  0.0 [ -0.1,   0.2]"),
+        (".1e", "-1.0e-04 [-1.0e-01, 1.8e-01]"),
+        ("", "Estimate(value=-0.0001, se=0.1, low=-0.105, high=0.182, n=9)"),
+    ],
+)
+def test_an_estimate_takes_a_format(spec, text):
+    assert format(Estimate(-0.0001, 0.1, -0.105, 0.182, 9), spec) == text
+
+
+def test_an_undefined_estimate_takes_a_format():
+    assert f"{summarize(1, 1)['type_i_rate']:.3f}" == "nan [nan, nan]"
+
+
 def test_notes_stay_short_when_every_row_has_its_own():
     table = compare(1, [1] * 40, by=range(40), scenario_groups=range(40), metrics=["failure_rate"])
-    notes = str(table).split("\n\n")[1].splitlines()
+    notes = str(table).split("\n\n")[2].splitlines()
     assert len(notes) == 11
     assert notes[-1].endswith(" more: see the notes of each row.")
     assert "lacking in scenarios '0', '1', '2' and 36 more, " in table[39].notes[-1]
@@ -111,7 +160,7 @@ def test_a_small_margin_does_not_print_as_zero():
 def test_notes_stay_short_for_many_scenarios():
     summary = summarize([0, 1] * 500, [1] * 1000, scenario_groups=range(1000))
     for printed in (summary, summary.scenarios):
-        assert len(str(printed).split("\n\n")[1]) < 700
+        assert len(str(printed).split("\n\n")[2]) < 700
 
 
 @pytest.mark.parametrize(
@@ -133,7 +182,7 @@ def assert_stays_text(label):
     printed = str(compare([0, 1, 1], [1, 1, 1], by=[label, "x>", "x>"]))
     for markup in (MARKDOWN.render(printed), github_flavored_markdown_to_html(printed, UNSAFE)):
         page = re.sub("</?code>", "", markup)
-        assert set(re.findall(r"</?([^\s>]+)", page)) == {*TABLE_TAGS, "ul", "li"}, label
+        assert set(re.findall(r"</?([^\s>]+)", page)) == {*TABLE_TAGS, "p", "ul", "li"}, label
         cells = [html.unescape(cell) for cell in re.findall("<t[dh] .*?>(.*)</t", page)]
         assert cells[7::7] == [label.replace("\n", "\\n"), "x>"]
         assert html.unescape(page.split("<li>")[1]).startswith(f"For {label!r}: ")

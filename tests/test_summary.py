@@ -73,10 +73,9 @@ def test_a_method_that_lacks_scenarios_gets_a_note():
     runs = [*RUNS, *RUNS[:2], *RUNS]
     table = compare(runs, by=list("xxxxxyyzzzzz"), scenario_groups="scenario")
     assert table["x"].notes == table["z"].notes == ()
-    assert table["y"].notes == (
-        "power_rate is NaN because there are no signal runs (true rank above 0).",
-        "Runs are lacking in scenario 'a', so the means do not compare with other methods'.",
-    )
+    undefined, lacking = table["y"].notes
+    assert undefined == "power_rate is NaN because there are no signal runs (true rank above 0)."
+    assert lacking.startswith("Runs are lacking in scenario 'a', ")
 
 
 def breakdown(lacking=(), **options):
@@ -100,9 +99,41 @@ def test_a_breakdown_by_a_field_of_the_scenarios_lacks_nothing(by, groups):
 
 
 def test_a_breakdown_still_notes_what_is_really_lacking():
-    note = "Runs are lacking in scenario '20, 6', so the means do not compare with other methods'."
-    options = {"by": ["method", "n"], "scenario_groups": ["n", "p"]}
-    assert breakdown([("b", 20, 6)], **options) == {("b", 20): (note,)}
+    noted = breakdown([("b", 20, 6)], by=["method", "n"], scenario_groups=["n", "p"])
+    assert list(noted) == [("b", 20)]
+    assert noted["b", 20][0].startswith("Runs are lacking in scenario '20, 6', ")
+
+
+def test_a_breakdown_by_what_the_scenarios_imply_is_given_a_cure_that_works():
+    noted = breakdown(by=["method", "p"], scenario_groups="N")  # N is a copy of p.
+    assert len(noted) == 4
+    for (note,) in noted.values():
+        assert "method" not in note
+        assert "both by and scenario_groups" in note
+    assert breakdown(by=["method", "p"], scenario_groups=["N", "p"]) == {}
+
+
+@pytest.mark.parametrize(
+    ("policy", "metrics", "counted"),
+    [
+        ("penalize", ["mae", "exact_rate", "bias"], ["80 runs were left out of mae and bias"]),
+        (
+            "drop",
+            ["type_i_rate", "power_rate"],
+            ["1 run was left out of type_i_rate", "79 runs were left out of power_rate"],
+        ),
+        ("penalize", ["exact_rate"], []),
+        ("drop", ["mae", "failure_rate"], []),
+        ("drop", None, []),
+    ],
+)
+def test_chosen_metrics_do_not_hide_failures(policy, metrics, counted):
+    runs = [(0, 0), (2, 2)] * 10 + [(0, None)] + [(2, None)] * 79
+    options = {"on_failure": policy, "metrics": metrics, "scenario_groups": ["s"] * 100}
+    table = compare(runs, by=["flaky"] * 100, **options)
+    for summary in (table["flaky"], table["flaky"].scenarios["s"]):
+        assert [note.split(" because ")[0] for note in summary.notes] == counted
+    assert all(count in str(table) for count in counted)
 
 
 def test_fields_that_differ_only_in_case_are_not_shared():
@@ -223,7 +254,7 @@ def test_estimates_differ_in_any_figure():
 
 def test_repr():
     table = compare(RUNS, by="scenario")
-    assert repr(table) == "<SummaryTable by method: 'b' and 'a'>"
+    assert repr(table) == "<SummaryTable by scenario: 'b' and 'a'>"
     assert repr(table["a"].scenarios) == "<SummaryTable by scenario: empty>"
     assert repr(table["a"]) == (
         "<Summary of 3 runs: exact_rate=0.6667, mae=0.3333, over_rate=0, under_rate=0.3333, "

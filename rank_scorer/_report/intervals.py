@@ -2,7 +2,8 @@
 
 H is the number of scenarios that have runs of a metric's kind, and z the two-sided normal quantile.
 One scenario of n runs has the variance p(1 - p)/n for a rate, and s²/n for any other mean. Then
-se = sqrt(Σ variance) / H, which is NaN if a scenario has a single run.
+se = sqrt(Σ variance) / H, which is NaN if a scenario has a single run. Where runs share a
+replicate, `widen` then replaces z.
 """
 
 import math

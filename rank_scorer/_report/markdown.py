@@ -39,27 +39,33 @@ def _width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(char) in ("W", "F") else 1 for char in spacing)
 
 
-def decimals(margins: Iterable[float]) -> int:
-    """Choose three decimals, or as many as keep the smallest margin from printing as 0."""
-    return max([3, *(-math.floor(math.log10(margin)) for margin in margins if margin > 0)])
+def decimals(margins: Iterable[float]) -> str:
+    """Format to three decimals, or as many as keep the smallest margin from printing as 0."""
+    return f".{max([3, *(-math.floor(math.log10(margin)) for margin in margins if margin > 0)])}f"
 
 
-def number(value: float, places: int) -> str:
-    """Format a figure."""
-    return "NaN" if math.isnan(value) else f"{value:.{places}f}"
+def number(value: float, spec: str) -> str:
+    """Format a figure. If it rounds to zero, it loses its sign."""
+    return format(0.0 if format(value, spec) == format(-0.0, spec) else value, spec)
 
 
-def with_margins(figures: Sequence[tuple[float, float]], places: int) -> list[str]:
+def with_margins(figures: Sequence[tuple[float, float]], spec: str) -> list[str]:
     """Format a column of (value, margin), so that the decimal points line up."""
-    width = max((len(number(margin, places)) for _, margin in figures), default=0)
+    width = max((len(number(margin, spec)) for _, margin in figures), default=0)
     return [
-        "NaN" if math.isnan(value) else f"{number(value, places)} ±{number(margin, places):{width}}"
+        "NaN" if math.isnan(value) else f"{number(value, spec)} ±{number(margin, spec):{width}}"
         for value, margin in figures
     ]
 
 
-def render(rows: Sequence[Sequence[str]], notes: Sequence[str], labels: int = 1) -> str:
-    """Lay out a header and rows, each of some labels and then figures, with notes below."""
+def legend(subject: str, confidence: float | None) -> str:
+    """Say what the error bars are, unless their confidence is unknown."""
+    percent = confidence and float(format(100 * confidence, decimals([100 - 100 * confidence])))
+    return f"{subject} of the {percent:.15g}% confidence interval." if confidence else ""
+
+
+def render(rows: Sequence[Sequence[str]], key: str, notes: Sequence[str], labels: int = 1) -> str:
+    """Lay out a header and rows, each of some labels and then figures, with a key and notes."""
     columns = []
     for place, column in enumerate(zip(*rows, strict=True)):
         if place < labels:
@@ -69,10 +75,9 @@ def render(rows: Sequence[Sequence[str]], notes: Sequence[str], labels: int = 1)
             cells.insert(1, f":{'-' * width}-")
         else:
             width = max(map(len, column))
-            cells = [f" {figure:>{width}} " for figure in column]
+            cells = [f" {figure.replace('nan', 'NaN'):>{width}} " for figure in column]
             cells.insert(1, f"-{'-' * width}:")
         columns.append(cells)
-    lines = [f"|{'|'.join(row)}|" for row in zip(*columns, strict=True)]
-    if notes:
-        lines += ["", *(f"- {_escape(note)}" for note in notes)]
-    return "\n".join(lines)
+    table = "\n".join(f"|{'|'.join(row)}|" for row in zip(*columns, strict=True))
+    bullets = "\n".join(f"- {_escape(note)}" for note in notes)
+    return "\n\n".join(filter(None, [table, key, bullets]))

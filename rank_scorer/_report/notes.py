@@ -73,15 +73,17 @@ def why_no_se(terms: Mapping[str, Terms], lone: Mapping[str, Any], unit: str) ->
     return notes
 
 
-def pairs_left_out(terms: Mapping[str, Terms]) -> list[str]:
-    """Count the pairs that each metric lost to failed runs."""
+def left_out(terms: Mapping[str, Terms], unit: str) -> list[str]:
+    """Count the runs or pairs that each metric lost to failures."""
+    if unit == "run" and any("drop" in METRICS[name].penalty for name in terms):
+        return []  # That metric counts every failed run, so they are in sight already.
     losses: dict[int, list[str]] = {}
     for name, parts in terms.items():
         if lost := sum(sums.dropped for sums in parts.values()):
             losses.setdefault(lost, []).append(name)
     return [
-        f"{lost} {'pairs were' if lost > 1 else 'pair was'} left out of {_and(names)} "
-        "because a run failed."
+        f"{lost} {unit}{'s were' if lost > 1 else ' was'} left out of {_and(names)} because "
+        f"{'a run' if unit == 'pair' else 'the method'} failed."
         for lost, names in losses.items()
     ]
 
@@ -93,7 +95,10 @@ def why_incomparable(own: Collection[Hashable], expected: Collection[Hashable]) 
     # Only a few are looked for, since thousands of methods may each lack thousands.
     lacking = (label for label in expected if label not in own)
     where = _where(list(islice(lacking, 3)), len(expected) - len(own))
-    return [f"Runs are lacking{where}, so the means do not compare with other methods'."]
+    return [
+        f"Runs are lacking{where}, so the rows' means are over different scenarios. In a breakdown "
+        "by a factor, name its field in both by and scenario_groups."
+    ]
 
 
 def merge(notes: Mapping[Hashable, Sequence[str]]) -> list[str]:
