@@ -1,22 +1,36 @@
 """Checks and demonstrations. `python3 noxfile.py` runs lint, types and tests; `-l` lists all."""
 
+import re
 import subprocess
 import sys
 import venv
+from importlib import metadata
 from pathlib import Path
 
-try:
-    import nox
-except ModuleNotFoundError:
-    home = Path(__file__).resolve().parent / ".nox" / "bootstrap"
-    python = home / ("Scripts" if sys.platform == "win32" else "bin") / "python"
-    if not (home / "ready").exists():
-        venv.create(home, clear=True, with_pip=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", "nox"], check=True)
-        (home / "ready").touch()
-    sys.exit(subprocess.call([python, __file__, *sys.argv[1:]]))
+OLDEST_NOX = "2025.2.9"
 
-nox.needs_version = ">=2025.2.9"
+
+def has_recent_nox():
+    def numbers(version):
+        return [int(number) for number in re.findall(r"\d+", version)]
+
+    found = next(iter(metadata.distributions(name="nox")), None)
+    return found is not None and numbers(found.version) >= numbers(OLDEST_NOX)
+
+
+if __name__ == "__main__" and not has_recent_nox():
+    home = Path(__file__).resolve().parent / ".nox" / "bootstrap"
+    # -E keeps out an old nox on PYTHONPATH.
+    python = [home / ("Scripts" if sys.platform == "win32" else "bin") / "python", "-E"]
+    if not (home / OLDEST_NOX).exists():
+        venv.create(home, clear=True, with_pip=True)
+        subprocess.run([*python, "-m", "pip", "install", "-q", f"nox>={OLDEST_NOX}"], check=True)
+        (home / OLDEST_NOX).touch()
+    sys.exit(subprocess.call([*python, __file__, *sys.argv[1:]]))
+
+import nox  # noqa: E402
+
+nox.needs_version = ">=2025.2.9"  # The `nox` command reads this from the text, so it is spelt out.
 nox.options.error_on_missing_interpreters = True
 
 PROJECT = nox.project.load_toml(Path(__file__).parent / "pyproject.toml")
@@ -81,7 +95,7 @@ def oldest(session):
 def example(session):
     """Screen, confirm and compare four selectors in a trade-study study."""
     install(session, "example")
-    session.run("python", "tests/examples/study.py")
+    session.run("python", "tests/examples/study.py", *session.posargs)
 
 
 @nox.session(default=False)

@@ -77,6 +77,13 @@ def test_each_scenario_is_a_difference_of_its_own():
     assert pickle.loads(pickle.dumps(gap)) == gap
 
 
+def test_dropping_pairs_is_not_one_summary_minus_the_other():
+    runs, baseline = [(2, 2), (2, None)], [(2, 2), (2, 6)]
+    ours, theirs = (summarize(batch, on_failure="drop")["mae"] for batch in (runs, baseline))
+    assert (ours - theirs).value == -2
+    assert difference(runs, baseline, on_failure="drop")["mae"].value == 0
+
+
 def test_notes_count_the_pairs_left_out():
     runs, baseline = [(2, None), (2, 2), (2, 2), (0, 0)], [(2, 2), (2, 2), (2, 3), (0, None)]
     assert difference(runs, baseline, on_failure="penalize").notes == (

@@ -3,11 +3,13 @@
 import shutil
 import subprocess
 import sys
+import tarfile
 import venv
 import zipfile
 from pathlib import Path
 
 import pytest
+from flit_core import buildapi
 from processes import pip, run_python
 
 import rank_scorer
@@ -86,6 +88,22 @@ def test_a_wheel_installs_into_an_empty_environment(source, tmp_path):
     with zipfile.ZipFile(wheel) as archive:
         assert "rank_scorer/py.typed" in archive.namelist()
     assert install_and_use(wheel, tmp_path / "empty") == USED
+
+
+def test_the_sdist_holds_the_tests_and_the_noxfile(tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    with tarfile.open(tmp_path / buildapi.build_sdist(tmp_path)) as archive:
+        names = {name.split("/", 1)[1] for name in archive.getnames()}
+    assert names >= {"noxfile.py", "tests/conftest.py", "tests/examples/new.csv"}
+    assert [name for name in names if "__pycache__" in name] == []
+
+
+@pytest.mark.slow
+def test_the_noxfile_uses_its_own_nox_beside_an_old_one(source, tmp_path):
+    shutil.copy(ROOT / "noxfile.py", source)
+    pip("install", "--target", tmp_path / "old", "nox==2024.4.15")
+    listing = run_python("noxfile.py", "--list", cwd=source, PYTHONPATH=str(tmp_path / "old"))
+    assert "* lint" in listing
 
 
 @pytest.mark.slow

@@ -175,6 +175,12 @@ def test_shared_seeds_are_covered_only_with_the_option():
     assert without < 0.8 < 0.92 <= given
 
 
+@pytest.mark.slow
+def test_random_conditions_are_covered_only_as_replicates():
+    as_scenarios, as_replicates = shared_seeds.random_conditions(repeats=500)
+    assert as_scenarios < 0.85 < 0.92 <= as_replicates
+
+
 GOOD = [Row(2, 2, scenario, seed) for scenario in "ab" for seed in (7, 8)]
 
 

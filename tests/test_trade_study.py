@@ -1,9 +1,11 @@
 """The scorer inside the real trade-study."""
 
 import math
+import warnings
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import oracle
 import pytest
 import trade_study as ts
@@ -149,6 +151,33 @@ def test_run_adaptive_forgives_dropped_failures(policy, score):
     factors = [ts.Factor("design", ts.FactorType.CATEGORICAL, levels=["flaky"])]
     results = ts.run_adaptive(world, scorer, factors, observables(scorer), n_trials=1, n_reps=4)
     assert results.scores.tolist() == [[score]]
+
+
+def test_penalizing_does_not_stop_run_adaptive_forgiving_failures_on_mae():
+    world = Scripted(flaky=[(2, 2), (2, None), (2, None), (2, None)])
+    scorer = RankSelectionScorer(on_failure="penalize", metrics=["mae"], on_undefined="nan")
+    factors = [ts.Factor("design", ts.FactorType.CATEGORICAL, levels=["flaky"])]
+    results = ts.run_adaptive(world, scorer, factors, observables(scorer), n_trials=1, n_reps=4)
+    assert results.scores.tolist() == [[0]]
+
+
+@pytest.mark.parametrize("direction", ["minimize", "maximize"])
+def test_any_string_is_minimised_by_fronts_and_maximised_by_run_adaptive(direction):
+    assert ts.extract_front(np.array([[0.0], [9.0]]), [direction]).tolist() == [0]
+    world, scorer = Scripted(good=[(2, 2)], bad=[(2, 9)]), RankSelectionScorer(metrics=["mae"])
+    factors = [ts.Factor("design", ts.FactorType.CATEGORICAL, levels=["good", "bad"])]
+    results = ts.run_adaptive(
+        world, scorer, factors, [ts.Observable("mae", direction)], n_trials=150
+    )
+    assert results.scores[-50:].mean() > 5
+
+
+def test_the_warning_is_shown_only_for_the_first_sweep():
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("default")
+        for _ in range(2):
+            sweep(OneRun(), RankSelectionScorer())
+    assert [warning.category for warning in caught] == [UndefinedMetricWarning]
 
 
 def test_a_phases_own_scorer_must_be_in_the_checkpoint_key(tmp_path):

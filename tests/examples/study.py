@@ -3,19 +3,31 @@
 It screens four selectors, keeps those whose type I error is acceptable, confirms them on fresh
 seeds, and measures the winner's lead. One trial is one selector on a batch of runs from every
 scenario, and the scenarios count equally although their sizes differ.
+
+trade-study keeps scores and not runs, so each trial saves its runs to a file, and the error bars
+come from the files. `python study.py FOLDER` keeps them and the checkpoint, and resumes from there.
 """
 
-from functools import cache
+import csv
+import sys
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from trade_study import Direction, Observable, Phase, Study
 
 from rank_scorer import RankSelectionScorer, compare, difference, summarize
 
+REVISION = 1  # Raise it, and use a new folder, when a selector or the simulation changes.
+WORKERS = 2
 REPLICATES = 5
 TYPE_I_LIMIT = 0.10
 METRICS = ["exact_rate", "mae", "type_i_rate", "power_rate"]
-OPTIONS = {"scenario_groups": "scenario", "metrics": METRICS}
+SCORING = {"scenario_groups": "scenario", "metrics": METRICS}
+# These fields name a data set. Leave "scenario" out if you give every scenario the same seeds.
+OPTIONS = {**SCORING, "replicate": ["scenario", "rep", "run"]}
 SCREENING_SEED, CONFIRMING_SEED = 1, 2
 # name: (samples, variables, variance added along each true component, runs per trial)
 SCENARIOS = {
@@ -65,83 +77,89 @@ def broken_stick(data, rng):
 SELECTORS = {f.__name__: f for f in (parallel_analysis, gavish_donoho, kaiser, broken_stick)}
 
 
-@cache  # trade-study keeps only the scores, and the error bars need the runs.
 def trial(method, seed, rep):
-    runs = []
     for index, (scenario, (samples, variables, spikes, size)) in enumerate(SCENARIOS.items()):
         for run in range(size):
             # The seed leaves out the method, so that all methods face the same data.
             rng = np.random.default_rng([seed, rep, index, run])
             data = simulate(samples, variables, spikes, rng)
             ranks = {"true_rank": len(spikes), "selected_rank": SELECTORS[method](data, rng)}
-            runs.append({"method": method, "scenario": scenario, **ranks})
-    return runs
+            yield {"method": method, "scenario": scenario, "rep": rep, "run": run, **ranks}
 
 
-def runs_of(methods, seed):
-    return [run for name in methods for rep in range(REPLICATES) for run in trial(name, seed, rep)]
-
-
+@dataclass(frozen=True)
 class Simulator:
-    def __init__(self, seed):
-        self.seed = seed
+    folder: Path
+    seed: int
+
+    def path(self, method, rep):
+        return self.folder / f"seed{self.seed}-{method}-rep{rep}.csv"
 
     def generate(self, config, *, rep=0):
-        return None, trial(config["method"], self.seed, rep)
+        runs = list(trial(config["method"], self.seed, rep))
+        with self.path(config["method"], rep).open("w", newline="", encoding="utf-8") as file:
+            writer = csv.DictWriter(file, list(runs[0]))
+            writer.writeheader()
+            writer.writerows(runs)
+        return None, runs
+
+    def saved_runs(self, *methods):
+        """Read each trial's file by its name, so that a lost one is an error."""
+        for method in methods:
+            for rep in range(REPLICATES):
+                with self.path(method, rep).open(newline="", encoding="utf-8") as file:
+                    yield from csv.DictReader(file)
 
 
-def acceptable_type_i(results, observables):
+def acceptable_type_i(world, results, observables):
     """Keep the selectors whose type I rate is shown to be within the limit. NaN fails."""
-    summaries = (
-        summarize(runs_of([config["method"]], SCREENING_SEED), **OPTIONS)
-        for config in results.configs
-    )
+    summaries = (summarize(world.saved_runs(c["method"]), **OPTIONS) for c in results.configs)
     return np.flatnonzero([summary["type_i_rate"].high <= TYPE_I_LIMIT for summary in summaries])
 
 
-def run_study():
+def run_study(screening, confirming, checkpoint):
     """Return the selectors that passed the screen, best first by their confirmed exact rate."""
-    scorer = RankSelectionScorer(on_undefined="raise", **OPTIONS)
+    scorer = RankSelectionScorer(on_undefined="raise", **SCORING)
     observables = [Observable(name, Direction.MAXIMIZE) for name in scorer.maximize]
     observables += [Observable(name, Direction.MINIMIZE) for name in scorer.minimize]
     grid = [{"method": method} for method in SELECTORS]
     phases = [
-        Phase("screen", grid, filter_fn=acceptable_type_i, n_reps=REPLICATES),
-        Phase("confirm", "carry", n_reps=REPLICATES, world=Simulator(CONFIRMING_SEED)),
+        Phase("screen", grid, filter_fn=partial(acceptable_type_i, screening), n_reps=REPLICATES),
+        Phase("confirm", "carry", n_reps=REPLICATES, world=confirming),
     ]
-    study = Study(Simulator(SCREENING_SEED), scorer, observables, phases)
-    study.run()
+    # A checkpoint sees no global and no option of the scorer, so they go in its key.
+    key = repr((REVISION, scorer, SCENARIOS, TYPE_I_LIMIT, screening.seed, confirming.seed))
+    study = Study(screening, scorer, observables, phases, checkpoint_key=key)
+    study.run(n_jobs=WORKERS, checkpoint_dir=checkpoint)
     means = study.results("confirm").aggregate_replicates()
     exact = means.scores[:, means.observable_names.index("exact_rate")]
     return [means.configs[index]["method"] for index in np.argsort(-exact)]
 
 
-def main():
+def main(folder):
     print("Scenarios, which count equally. The data are unit noise plus a spike per component:")
     for name, (samples, variables, spikes, size) in SCENARIOS.items():
         shape = f"{samples} samples of {variables} variables"
         print(f"- {name}: {shape}, spikes {spikes}, {size * REPLICATES} runs per phase")
-    print("\n± is the wider side of a 95% interval for the Monte Carlo error.")
 
-    ranking = run_study()
+    (runs := folder / "runs").mkdir(parents=True, exist_ok=True)
+    screening, confirming = Simulator(runs, SCREENING_SEED), Simulator(runs, CONFIRMING_SEED)
+    ranking = run_study(screening, confirming, folder / "checkpoint")
     print("\n1. Screening\n")
-    print(compare(runs_of(SELECTORS, SCREENING_SEED), by="method", **OPTIONS))
+    print(compare(screening.saved_runs(*SELECTORS), by="method", **OPTIONS))
     dropped = ", ".join(method for method in SELECTORS if method not in ranking)
     print(f"\nDropped, as their type I rate may exceed {TYPE_I_LIMIT}: {dropped}")
     print("Power rewards over-selection, so it means little without that limit.")
 
     print("\n2. Confirmation on fresh seeds\n")
-    print(compare(runs_of(ranking, CONFIRMING_SEED), by="method", **OPTIONS))
+    print(compare(confirming.saved_runs(*ranking), by="method", **OPTIONS))
 
     winner, runner_up, *_ = ranking
-    gap = difference(
-        runs_of([winner], CONFIRMING_SEED), runs_of([runner_up], CONFIRMING_SEED), **OPTIONS
-    )
+    gap = difference(confirming.saved_runs(winner), confirming.saved_runs(runner_up), **OPTIONS)
     print(f"\n3. {winner} minus {runner_up}, paired on the same data\n\n{gap}")
-    lead = gap["exact_rate"]
-    interval = f"95% interval {lead.low:.3f} to {lead.high:.3f}"
-    print(f"\n{winner} leads {runner_up} in exact_rate by {lead.value:.3f} ({interval}).")
+    print(f"\n{winner} leads {runner_up} in exact_rate by {gap['exact_rate']:.3f}.")
 
 
 if __name__ == "__main__":
-    main()
+    with TemporaryDirectory() as scratch:
+        main(Path(sys.argv[1] if len(sys.argv) > 1 else scratch))

@@ -73,6 +73,18 @@ def measure(design, repeats=REPEATS):
     return results
 
 
+def random_conditions(conditions=40, runs=5, repeats=REPEATS):
+    """Cover the mean rate of a population of conditions: as scenarios, then as replicates."""
+    rng, labels = np.random.default_rng(0), np.repeat(range(conditions), runs)
+    covered = []
+    for _ in range(repeats):
+        alarms = 1 * (rng.random(len(labels)) < rng.beta(0.2, 0.8, conditions)[labels])  # Mean 0.2
+        for option in ("scenario_groups", "replicate"):
+            (rate,) = summarize(0, alarms, metrics=["type_i_rate"], **{option: labels}).values()
+            covered.append(rate.low <= 0.2 <= rate.high)
+    return np.mean(covered[::2]), np.mean(covered[1::2])
+
+
 def main():
     print(f"Ten scenarios, {REPEATS} studies. Coverage without, then with replicate (width ratio).")
     print(f"{'seeds':>5} {'dependence':>10} {'a rate':>21}{'mae':>21}{'a difference':>21}")
@@ -85,6 +97,8 @@ def main():
             )
             if design in HELD and min(given for _, given, _ in results.values()) < 0.92:
                 short.append(design)
+    fixed, pooled = random_conditions()
+    print(f"40 random conditions of 5 runs: {fixed:.1%} as scenarios, {pooled:.1%} as replicates")
     if short:
         sys.exit(f"These cover less than 92%: {short}")
 
