@@ -35,19 +35,6 @@ class Sums:
     dropped: int = 0  # The runs of the metric's kind that do not count, because they failed.
     replicates: dict[int, list[int]] = field(default_factory=dict)  # Those of the runs, by y.
 
-    def add(self, y: int | None, times: int, replicates: list[int]) -> None:
-        """Count a score that occurred `times` times."""
-        if y is None:
-            self.dropped += times
-            return
-        self.n += times
-        if y:
-            self.total += times * y
-            self.absolute += times * abs(y)
-            self.squares += times * y * y
-        if replicates:
-            self.replicates.setdefault(y, []).extend(replicates)
-
 
 Scenarios = dict[Hashable, dict[str, Sums]]  # By label, which is None if pooled, then by metric.
 Terms = dict[Hashable, Sums]  # One metric, in each scenario that has runs of its kind.
@@ -79,7 +66,17 @@ class Tally:
         for (ranks, method, label), times, replicates in _merge(outcomes):
             scenario = methods[method][label]
             for name, y in scores(ranks).items():
-                scenario[name].add(y, times, replicates)
+                sums = scenario[name]
+                if y is None:
+                    sums.dropped += times
+                    continue
+                sums.n += times
+                if y:
+                    sums.total += times * y
+                    sums.absolute += times * abs(y)
+                    sums.squares += times * y * y
+                if replicates:
+                    sums.replicates.setdefault(y, []).extend(replicates)
         self.request.doubts.warn(methods)
         return methods
 
@@ -91,7 +88,7 @@ class Tally:
         }
 
 
-def _merge(outcomes: Iterator[tuple[Outcome, int]]) -> Iterator[tuple[Any, int, list[int]]]:
+def _merge(outcomes: Iterator[tuple[Outcome, int]]) -> Iterator[tuple[Any, int, Any]]:
     """Merge like outcomes, a bounded number at a time, and number their replicates."""
     numbers: dict[Hashable, int] = {}
     size = chunk_size(labelled=False)
@@ -104,7 +101,7 @@ def _merge(outcomes: Iterator[tuple[Outcome, int]]) -> Iterator[tuple[Any, int, 
                 shared[key] += [numbers.setdefault(replicate, len(numbers))] * times
         if not counts:
             return
-        yield from ((key, times, shared[key]) for key, times in counts.items())
+        yield from zip(counts, counts.values(), map(shared.get, counts), strict=True)
 
 
 def exact_mean(terms: Terms) -> float:

@@ -112,6 +112,14 @@ def test_an_array_from_an_unknown_library(make):
     assert bias(*columns, scenario_groups=make(["a", "a", "b"]), on_failure="drop") == 2
 
 
+def test_a_rank_that_changes_between_calls_is_read_afresh():
+    rank = Tensor(2)
+    rank.ndim = 0
+    assert bias([(1, rank)]) == 1
+    rank.values = 5
+    assert bias([(1, rank)]) == 4
+
+
 def test_pairs_in_an_array_from_an_unknown_library():
     pairs = Listed([(1, 2), (1, 4)])
     pairs.shape = (2, 2)

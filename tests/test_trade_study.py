@@ -164,12 +164,13 @@ def test_penalizing_does_not_stop_run_adaptive_forgiving_failures_on_mae():
 @pytest.mark.parametrize("direction", ["minimize", "maximize"])
 def test_any_string_is_minimised_by_fronts_and_maximised_by_run_adaptive(direction):
     assert ts.extract_front(np.array([[0.0], [9.0]]), [direction]).tolist() == [0]
-    world, scorer = Scripted(good=[(2, 2)], bad=[(2, 9)]), RankSelectionScorer(metrics=["mae"])
-    factors = [ts.Factor("design", ts.FactorType.CATEGORICAL, levels=["good", "bad"])]
-    results = ts.run_adaptive(
-        world, scorer, factors, [ts.Observable("mae", direction)], n_trials=150
-    )
-    assert results.scores[-50:].mean() > 5
+
+    def search(direction):
+        factors = [ts.Factor("threshold", ts.FactorType.CONTINUOUS, bounds=(0.0, 4.0))]
+        scorer, wanted = RankSelectionScorer(metrics=["mae"]), [ts.Observable("mae", direction)]
+        return ts.run_adaptive(OneRun(), scorer, factors, wanted, n_trials=70).configs
+
+    assert search(direction) == search(ts.Direction.MAXIMIZE) != search(ts.Direction.MINIMIZE)
 
 
 def test_the_warning_is_shown_only_for_the_first_sweep():

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import chain, repeat
+from numbers import Real
 from typing import Any, NamedTuple
 
 from .batches import Request
@@ -13,6 +14,7 @@ from .counting import count_distinct
 from .values import as_label, as_selected_rank, as_true_rank, numbered, quote
 
 Ranks = tuple[Any, ...]  # The true rank, the selected one or None, and in a pair the baseline's.
+_PLAIN = (Real, str, type(None))
 
 
 class Outcome(NamedTuple):
@@ -43,19 +45,24 @@ def check_runs(chunk: Chunk, request: Request) -> Iterator[Outcome]:
         parts = [part for part, owner in zip(cells, chunk.options, strict=True) if owner == option]
         return _map_once(partial(as_label, option), *parts) if parts else repeat(None)
 
-    ranks = _map_once(partial(_as_ranks, request.on_failure), true, selected)
-    outcomes = map(Outcome, ranks, labels("by"), labels("scenario_groups"), labels("replicate"))
-    return numbered(outcomes, chunk.start)
+    # Answers are kept between calls, so not for values that could change, as a tensor could.
+    kinds = set(map(type, chain(true, selected)))
+    is_plain = all(issubclass(kind, _PLAIN) and issubclass(kind, Hashable) for kind in kinds)
+    check = _as_ranks if is_plain else _as_ranks.__wrapped__
+    ranks = map(check, repeat(request.on_failure), true, selected)
+    runs = zip(ranks, labels("by"), labels("scenario_groups"), labels("replicate"), strict=False)
+    return numbered(map(Outcome._make, runs), chunk.start)
 
 
 def _map_once(check: Callable[..., Any], *columns: Any) -> Iterator[Any]:
     """Map a check over cells, and remember its answers if the cells can be hashed."""
     with suppress(TypeError, ValueError):
         set(chain(*columns))
-        check = lru_cache(4096, typed=True)(check)  # Untyped, True would hide behind an equal 1.
+        check = lru_cache(4096, typed=True)(check)
     return map(check, *columns)
 
 
+@lru_cache(1024, typed=True)  # Untyped, True would hide behind an equal 1.
 def _as_ranks(on_failure: str, true: object, selected: object) -> Ranks:
     ranks = as_true_rank(true), as_selected_rank(selected)
     if None in ranks and on_failure == "raise":
