@@ -7,6 +7,7 @@ import pickle
 import re
 from decimal import Decimal
 from fractions import Fraction
+from itertools import permutations
 from random import Random
 
 import numpy as np
@@ -89,6 +90,16 @@ def test_indexes_that_agree_or_say_nothing(keys, other):
     assert bias(keyed(*keys), keyed(*other)) == 0
 
 
+def test_indexes_of_any_two_types_are_compared():
+    indexes = [pd.Index(["a", "b"]), pd.period_range("2020", periods=2), pd.interval_range(0, 2)]
+    indexes += [pd.Index([1, 0], "int64[pyarrow]"), pd.MultiIndex.from_tuples([(1, 2), (3, None)])]
+    indexes += [pd.Index([None, 7], "Int64"), pd.date_range("2020", periods=2)]
+    for index, other in permutations(indexes, 2):
+        assert bias(pd.Series(1, index), pd.Series(2, other)) == 1
+    for index in indexes:
+        assert doubted(bias, pd.Series(1, index), pd.Series(2, index[::-1]))[0] == 1
+
+
 class Anonymous:
     def __repr__(self):
         return "a model"
@@ -160,6 +171,11 @@ class AsNumbers(csv.DictReader):
         return {key: int(cell) if cell else None for key, cell in super().__next__().items()}
 
 
+class AsTuples(csv.DictReader):
+    def __next__(self):
+        return {k: tuple(v) if isinstance(v, list) else v for k, v in super().__next__().items()}
+
+
 class Capitals(csv.DictReader):
     def __next__(self):
         return {key.upper(): cell for key, cell in super().__next__().items()}
@@ -193,7 +209,7 @@ def test_a_restkey_that_is_also_a_heading():
 
 
 @pytest.mark.parametrize("restkey", [None, "rest"])
-@pytest.mark.parametrize("read", [csv.DictReader, ReadAhead, AsText])
+@pytest.mark.parametrize("read", [csv.DictReader, ReadAhead, AsText, AsTuples])
 def test_trailing_commas_are_ordinary(read, restkey):
     lines = [HEADER, "1,,,", ",,,,", "1,1,, ,\t,\xa0"]
     assert failure_rate(read(lines, restkey=restkey)) == 0.5

@@ -167,9 +167,3 @@ def index_of(value: Any) -> Any:
 def is_same_index(index: Any, other: Any) -> bool:
     """Tell quickly that two pandas indexes agree. False leaves it open."""
     return _has(index, "equals") and bool(index.equals(other))
-
-
-def may_share_keys(index: Any, other: Any) -> bool:
-    """Tell quickly that a pandas index has a key which another lacks. True leaves it open."""
-    is_pandas = _has(index, "to_flat_index") and _has(other, "to_flat_index")
-    return not is_pandas or bool(index.to_flat_index().isin(other.to_flat_index()).all())

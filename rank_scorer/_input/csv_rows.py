@@ -8,8 +8,8 @@ from .doubts import Doubts
 from .rows import any_filled
 from .values import quote
 
-# What a list of blank cells becomes, if a subclass turns every cell into text.
-_BLANKS = re.compile(r"([][',\s]|\\(x..|u....|.))*")
+# What a list of blank cells looks like, once a subclass has made it text or a tuple.
+_BLANKS = re.compile(r"([][()',\s]|\\(x..|u....|.))*")
 
 
 def csv_rows(reader: Any, doubts: Doubts) -> Iterator[Any]:
@@ -18,7 +18,7 @@ def csv_rows(reader: Any, doubts: Doubts) -> Iterator[Any]:
     for index, row in enumerate(reader):
         cells = row if isinstance(row, (dict, Mapping)) else {}
         if restkey in cells and (restkey not in header or isinstance(row[restkey], list)):
-            if isinstance(row[restkey], str) and _BLANKS.fullmatch(row[restkey]):
+            if not isinstance(row[restkey], list) and _BLANKS.fullmatch(str(row[restkey])):
                 yield {**row, restkey: []}
                 continue
             if any_filled([row[restkey]]):  # Under None, these are refused as in any mapping.

@@ -12,7 +12,7 @@ from functools import lru_cache
 from itertools import chain, combinations
 from typing import Any
 
-from .containers import index_of, is_same_index, may_share_keys
+from .containers import as_list, index_of, is_same_index
 from .values import clean_label, fold, quote, read_numeral
 
 _PACKAGE = __name__.rsplit(".", 2)[0]
@@ -82,7 +82,11 @@ def _callers_level() -> int:
 
 
 def _is_reordered(index: Any, other: Any) -> bool:
-    if len(index) != len(other) or is_same_index(index, other) or not may_share_keys(index, other):
+    if len(index) != len(other) or is_same_index(index, other):
+        return False
+    # Cleaning every key is slow, and one clean key that the first lacks settles it.
+    strays = set(as_list(other)).difference(as_list(index), [None])
+    if any(clean_label(key) in {key} for key in strays):
         return False
     keys, other_keys = list(map(clean_label, index)), list(map(clean_label, other))
     return keys != other_keys and Counter(keys) == Counter(other_keys)
