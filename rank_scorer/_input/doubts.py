@@ -6,13 +6,14 @@ import unicodedata
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from itertools import chain, combinations
 from typing import Any
 
-from .containers import as_list, index_of, is_same_index
+from .containers import index_of, is_same_index
 from .values import clean_label, fold, quote, read_numeral
 
 _PACKAGE = __name__.rsplit(".", 2)[0]
@@ -85,9 +86,9 @@ def _is_reordered(index: Any, other: Any) -> bool:
     if len(index) != len(other) or is_same_index(index, other):
         return False
     # Cleaning every key is slow, and one clean key that the first lacks settles it.
-    strays = set(as_list(other)).difference(as_list(index), [None])
-    if any(clean_label(key) in {key} for key in strays):
-        return False
+    with suppress(Exception):  # pandas cannot subtract every type of index from every other.
+        if any(clean_label(key) == key for key in other.difference(index, sort=False)[:9]):
+            return False
     keys, other_keys = list(map(clean_label, index)), list(map(clean_label, other))
     return keys != other_keys and Counter(keys) == Counter(other_keys)
 
