@@ -166,7 +166,8 @@ def test_any_string_is_minimised_by_fronts_and_maximised_by_run_adaptive(directi
     assert ts.extract_front(np.array([[0.0], [9.0]]), [direction]).tolist() == [0]
 
     def search(direction):
-        factors = [ts.Factor("threshold", ts.FactorType.CONTINUOUS, bounds=(0.0, 4.0))]
+        names = ["threshold", "idle"]  # With one factor, the search is purely random.
+        factors = [ts.Factor(name, ts.FactorType.CONTINUOUS, bounds=(0.0, 4.0)) for name in names]
         scorer, wanted = RankSelectionScorer(metrics=["mae"]), [ts.Observable("mae", direction)]
         return ts.run_adaptive(OneRun(), scorer, factors, wanted, n_trials=70).configs
 

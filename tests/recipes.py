@@ -1,0 +1,15 @@
+"""The pages of the manual, and the code in them."""
+
+import re
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+EXAMPLES = ROOT / "tests" / "examples"
+FOLDERS = [".", "tests/examples", "tests/simulation", "tests/benchmark"]
+PAGES = [ROOT / folder / "README.md" for folder in FOLDERS]
+
+
+def recipes(page):
+    """List each block of code, and the block of output that follows it, if any."""
+    text = page.read_text(encoding="utf-8")
+    return re.findall(r"```python\n(.*?)```\n(?:```text\n(.*?)```)?", text, re.DOTALL)
