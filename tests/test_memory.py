@@ -60,8 +60,9 @@ def test_a_million_runs_with_replicates_fit_a_350_mib_process():
     ids=["columns", "rows with ever new keys", "pairs"],
 )
 def test_a_stream_takes_less_than_a_pointer_per_run(stream, small_chunks):
-    stream(10)  # The first call fills the interpreter's caches of classes.
-    assert peak_bytes(lambda: stream(30_000)) < 8 * 30_000
+    stream(3000)  # This fills the interpreter's caches of classes and its free lists.
+    runs = 60_000  # Enough to outweigh the package's own caches, whose size is fixed.
+    assert peak_bytes(lambda: stream(runs)) < 8 * runs
 
 
 def test_a_huge_rank_in_a_large_array_takes_no_huge_table():

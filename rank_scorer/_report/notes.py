@@ -95,10 +95,8 @@ def why_incomparable(own: Collection[Hashable], expected: Collection[Hashable]) 
     # Only a few are looked for, since thousands of methods may each lack thousands.
     lacking = (label for label in expected if label not in own)
     where = _where(list(islice(lacking, 3)), len(expected) - len(own))
-    return [
-        f"Runs are lacking{where}, so the rows' means are over different scenarios. In a breakdown "
-        "by a factor, name its field in both by and scenario_groups."
-    ]
+    cure = "In a breakdown by a factor, name its field in both by and scenario_groups"
+    return [f"Runs are lacking{where}, so the rows' means are over different scenarios. {cure}."]
 
 
 def merge(notes: Mapping[Hashable, Sequence[str]]) -> list[str]:
