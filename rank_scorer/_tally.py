@@ -36,7 +36,15 @@ class Sums:
     replicates: dict[int, list[int]] = field(default_factory=dict)  # Those of the runs, by y.
 
 
-Scenarios = dict[Hashable, dict[str, Sums]]  # By label, which is None if pooled, then by metric.
+@dataclass(slots=True)
+class Scenario:
+    """One method's runs in one scenario."""
+
+    runs: int = 0  # Of every kind, failed or not.
+    sums: dict[str, Sums] = field(default_factory=lambda: defaultdict(Sums))  # By metric.
+
+
+Scenarios = dict[Hashable, Scenario]  # By label, which is None if the runs are pooled.
 Terms = dict[Hashable, Sums]  # One metric, in each scenario that has runs of its kind.
 
 
@@ -61,12 +69,13 @@ class Tally:
 
     def by_method(self, outcomes: Iterator[tuple[Outcome, int]]) -> dict[Hashable, Scenarios]:
         """Sum the scores of each method and scenario, in order of first appearance."""
-        methods: dict[Hashable, Any] = defaultdict(lambda: defaultdict(lambda: defaultdict(Sums)))
+        methods: dict[Hashable, Scenarios] = defaultdict(lambda: defaultdict(Scenario))
         scores = lru_cache(256)(self._scores)
         for (ranks, method, label), times, replicates in _merge(outcomes):
             scenario = methods[method][label]
+            scenario.runs += times
             for name, y in scores(ranks).items():
-                sums = scenario[name]
+                sums = scenario.sums[name]
                 if y is None:
                     sums.dropped += times
                     continue
@@ -83,7 +92,7 @@ class Tally:
     def terms(self, scenarios: Scenarios) -> dict[str, Terms]:
         """Gather each metric's sums from the scenarios."""
         return {
-            name: {label: sums[name] for label, sums in scenarios.items() if name in sums}
+            name: {label: own.sums[name] for label, own in scenarios.items() if name in own.sums}
             for name in self.metrics
         }
 

@@ -113,8 +113,10 @@ def _score(options: _Options, truth: object, observations: object) -> dict[str, 
     scores = {name: exact_mean(parts) for name, parts in terms.items()}
     if options.on_undefined != "nan" and any(map(math.isnan, scores.values())):
         message = (
-            f"{' '.join(why_undefined(terms))} Add such runs to the trial, name only "
-            "defined metrics in metrics=, or accept NaN with on_undefined='nan'"
+            f"{' '.join(why_undefined(terms))} If the trial has no runs of a kind, add some, or "
+            "leave their metric out of both metrics= and the observables. If runs failed, choose "
+            "on_failure='penalize', and score only failure_rate and the three rates that it "
+            "penalizes. on_undefined='nan' accepts NaN, which can mislead a front or a search"
         )
         if options.on_undefined == "raise":
             raise ValueError(message)

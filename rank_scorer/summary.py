@@ -187,7 +187,9 @@ def summarize(
 
     `replicate` says which random numbers each run was made from, such as its seed, in any form
     that `scenario_groups` takes. Runs that share one may be dependent, and intervals widen to
-    allow for it. It wants 20 replicates or more. Without it, runs are assumed to be independent.
+    allow for it. Without it, runs are assumed to be independent. R shared seeds cannot show a rate
+    to be under about 4/R, however many scenarios use them. If a counter restarts in each scenario
+    but the seeds differ, name the scenario's fields as well: `replicate=["scenario", "rep"]`.
 
     A rate gets Wilson's interval in one scenario, and a corrected score interval over several.
     `mae` and `bias` get value ± z·se, widened for errors that no run happened to show. The
@@ -220,8 +222,9 @@ def compare(
     """Summarize each method of a long table, in one pass.
 
     `by` gives each run's method, in any form that `scenario_groups` takes. The other arguments are
-    those of `summarize`. A method that lacks a scenario which another has gets a note. If `by` and
-    `scenario_groups` share fields, only rows that agree on those are held against each other.
+    those of `summarize`. A method that lacks a scenario which another has gets a note, and with
+    `replicate` so does one that has fewer runs in a scenario. If `by` and `scenario_groups` share
+    fields, only rows that agree on those are held against each other.
 
     Examples:
         >>> table = compare(2, [2, 2, 2, 4], by=["horn", "horn", "kaiser", "kaiser"])
@@ -234,14 +237,19 @@ def compare(
     summarizer = _Summarizer(request, metrics, confidence)
     outcomes = count_outcomes(chunks_from_arguments(runs, selected, request), request)
     methods = summarizer.tally.by_method(outcomes)
-    peers = {method: request.shared_parts(method) for method in methods}
-    expected: dict[Hashable, Scenarios] = defaultdict(dict)
+    # For each set of rows that are held against each other, the most runs in each scenario.
+    fullest: dict[Hashable, dict[Hashable, int]] = defaultdict(dict)
     for method, scenarios in methods.items():
-        expected[peers[method]] |= scenarios
-    summaries = {
-        method: summarizer.summary(own, notes.why_incomparable(own, expected[peers[method]]))
-        for method, own in methods.items()
-    }
+        most = fullest[request.shared_parts(method)]
+        for label, scenario in scenarios.items():
+            most[label] = max(most.get(label, 0), scenario.runs)
+    summaries = {}
+    for method, scenarios in methods.items():
+        most = fullest[request.shared_parts(method)]
+        remarks = notes.lacking_scenarios(scenarios, most)
+        if replicate is not None:
+            remarks += notes.lacking_runs(scenarios, most)
+        summaries[method] = summarizer.summary(scenarios, remarks)
     return summarizer.table(summaries, "method", "by")
 
 
@@ -293,21 +301,30 @@ class _Summarizer:
         shared = {name: intervals.shared_error(parts) for name, parts in terms.items()}
         estimates = {name: self._estimate(name, terms[name], shared[name]) for name in terms}
         lone = {name: error.lone for name, error in shared.items() if error}
-        own = notes.why_undefined(terms, self.unit) + notes.why_no_se(terms, lone, self.unit)
-        own += [*notes.left_out(terms, self.unit), *remarks]
+        own = (
+            *notes.why_undefined(terms, self.unit),
+            *notes.why_no_se(scenarios, terms, lone, self.unit),
+            *notes.left_out(terms, self.unit),
+            *remarks,
+        )
         labelled = {} if None in scenarios else scenarios
         each = {label: self.summary({None: scenario}) for label, scenario in labelled.items()}
         table = self.table(each, "scenario", "scenario_groups")
-        return Summary(estimates, table, tuple(own), _confidence=self.confidence)
+        return Summary(estimates, table, own, _confidence=self.confidence)
 
     def table(self, rows: dict[Hashable, Summary], title: str, option: str) -> SummaryTable:
         fields = tuple(self.tally.request.names.get(option, ()) if rows else ())
         return SummaryTable(rows, title, tuple(self.printed), fields, _confidence=self.confidence)
 
     def _estimate(self, name: str, terms: Terms, shared: intervals.SharedError | None) -> Estimate:
-        value, bar = exact_mean(terms), intervals.ErrorBar()
-        if not math.isnan(value):
-            error_bar = intervals.paired_bar if self.unit == "pair" else intervals.error_bar
-            bar_at = partial(error_bar, METRICS[name], value, terms.values())
-            bar = intervals.widen(bar_at, self.z, shared)
-        return Estimate(value, bar.se, bar.low, bar.high, sum(sums.n for sums in terms.values()))
+        value = exact_mean(terms)
+        n = sum(sums.n for sums in terms.values())
+        if math.isnan(value) or (shared and shared.lone):
+            return Estimate(value, math.nan, math.nan, math.nan, n)
+        metric = METRICS[name]
+        error_bar = intervals.paired_bar if self.unit == "pair" else intervals.error_bar
+        bar_at = partial(error_bar, metric, value, terms.values())
+        bar = intervals.widen(bar_at, self.z, shared) if shared else bar_at(self.z)
+        if shared and self.unit == "run" and not metric.bounds:
+            bar = intervals.floor_rate(bar, terms.values(), self.z, shared)
+        return Estimate(value, *bar, n)

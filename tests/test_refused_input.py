@@ -212,7 +212,10 @@ def test_not_a_column(value):
 
 
 def test_a_set_of_runs_cannot_take_labels_by_position():
-    message = "a set of runs has no order to pair labels with. Give a list of runs"
+    message = (
+        "a set of runs has no order to pair labels with. Collect the runs in a list from the "
+        "start, since a set also merges equal runs"
+    )
     with refused(TypeError, message):
         score_runs({(1, 1), (2, 2)}, scenario_groups=[1, 2])
 
@@ -313,7 +316,10 @@ def test_a_missing_label_field(option):
         call(TABLE)
     with refused(ValueError, f"run 0: {message}"):
         call([ROW] * 3)
-    message = f"no field 's' in pairs or bare columns. Give {option} one label per run"
+    message = (
+        f"no field 's' in pairs or bare columns. Give records that have it, or give {option} one "
+        "label per run, in the order of the runs in every batch"
+    )
     with refused(ValueError, message):
         call(*TABLE.values())
     with refused(ValueError, f"run 0: {message}"):
@@ -531,7 +537,7 @@ FRAME = pd.DataFrame({**TABLE, "method": ["a", "b", "a"]})
 def test_a_grouped_frame(grouped, place):
     message = (
         f"this {type(grouped).__name__} holds groups, not runs. Pass the ungrouped frame, and name "
-        "its groups in compare(by=) or scenario_groups="
+        "its methods in compare(by=), or its scenarios in scenario_groups="
     )
     with refused(TypeError, message):
         PLACES[place](grouped)

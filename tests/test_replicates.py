@@ -137,7 +137,41 @@ def test_compare_widens_each_method_on_its_own():
         assert spelt(table[method]) == spelt(summarize(own, **GROUPED))
 
 
-def test_a_shard_read_twice_is_no_more_evidence():
+def null_runs(errs, scenarios=6, seeds=20):
+    return [Row(0, int(errs(h, r)), h, r) for h in range(scenarios) for r in range(seeds)]
+
+
+def test_clean_runs_read_twice_get_the_bound_of_one_reading():
+    runs = null_runs(lambda h, r: False, scenarios=1, seeds=40)
+    once = summarize(runs)["type_i_rate"]
+    twice = summarize(runs * 2, replicate="seed")["type_i_rate"]
+    assert twice.high == pytest.approx(once.high) == pytest.approx(0.0876, abs=1e-4)
+
+
+@pytest.mark.parametrize(("seeds", "bound"), [(20, 0.17), (100, 0.04)])
+@pytest.mark.parametrize("scenarios", [2, 30])
+def test_a_flawless_study_is_worth_its_seeds(scenarios, seeds, bound):
+    runs = null_runs(lambda h, r: False, scenarios, seeds)
+    assert summarize(runs, **GROUPED)["type_i_rate"].high == pytest.approx(bound, abs=0.005)
+    gap = difference(runs, runs, **GROUPED)["type_i_rate"]
+    assert -gap.low == gap.high == pytest.approx(bound, abs=0.01)
+
+
+def test_a_few_errors_earn_no_better_bound_than_none():
+    batches = [null_runs(lambda h, r, errors=errors: h == r < errors) for errors in range(6)]
+    flawless, *others = (summarize(runs, **GROUPED) for runs in batches)
+    for other in others:
+        assert other["type_i_rate"].high >= flawless["type_i_rate"].high - 1e-12
+        assert other["exact_rate"].low <= flawless["exact_rate"].low + 1e-12
+
+
+def test_the_shared_error_keeps_its_precision_near_the_limit():
+    runs = null_runs(lambda h, r: r % 3 + h % 2, seeds=7)
+    raised = [row._replace(selected_rank=row.selected_rank + 10**9 - 3) for row in runs]
+    assert summarize(raised, **GROUPED)["mae"].se == summarize(runs, **GROUPED)["mae"].se
+
+
+def test_a_shard_read_twice_keeps_its_standard_error():
     shard = [Row(2, 2 - (i % 4 == 0), "a", i) for i in range(100)]
     once, twice = (summarize(runs, replicate="seed")["mae"] for runs in (shard, shard * 2))
     assert once == summarize(shard)["mae"]
@@ -171,8 +205,15 @@ def test_wallaces_t_is_near_scipys_and_errs_wide():
 @pytest.mark.slow
 def test_shared_seeds_are_covered_only_with_the_option():
     design = shared_seeds.Design(dependence=0.9, replicates=20)
-    without, given, _ = shared_seeds.measure(design, repeats=300)["type_i_rate"]
+    without, given, _ = shared_seeds.measure(design, repeats=300)["a rate"]
     assert without < 0.8 < 0.92 <= given
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("design", shared_seeds.rare_designs(20), ids=lambda design: design.remark)
+def test_a_rate_is_covered_when_errors_are_rare(design):
+    (rate, _, _), _ = shared_seeds.cover(design, "seed", repeats=200)
+    assert rate >= shared_seeds.LEAST_COVERAGE
 
 
 @pytest.mark.slow
@@ -212,7 +253,7 @@ def test_only_a_batchs_own_columns_must_be_in_step():
     frame = pd.DataFrame(GOOD[:2])
     assert difference(frame, frame[::-1], replicate="seed")["mae"].n == 2
     with pytest.warns(AmbiguousInputWarning, match="^in baseline: the indexes of .* replicate "):
-        difference(frame, frame[::-1], replicate=frame["seed"])
+        difference(frame, frame[::-1], replicate=frame["seed"].rename(None))
 
 
 def test_replicates_are_not_searched_for_look_alikes():

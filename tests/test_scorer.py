@@ -111,8 +111,11 @@ def test_a_tuple_labels_a_single_run():
 
 def test_an_undefined_metric_warns_raises_or_passes():
     message = (
-        "type_i_rate is NaN because there are no null runs (true rank 0). Add such runs to the "
-        "trial, name only defined metrics in metrics=, or accept NaN with on_undefined='nan'"
+        "type_i_rate is NaN because there are no null runs (true rank 0). If the trial has no "
+        "runs of a kind, add some, or leave their metric out of both metrics= and the observables. "
+        "If runs failed, choose on_failure='penalize', and score only failure_rate and the three "
+        "rates that it penalizes. on_undefined='nan' accepts NaN, which can mislead a front or a "
+        "search"
     )
     with pytest.warns(UndefinedMetricWarning) as caught:
         scores = RankSelectionScorer().score(2, 2)

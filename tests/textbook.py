@@ -33,7 +33,7 @@ def shared_bar(bar, name, scenarios, z):
         return se, *bounds
     if any(len({r for _, r in runs}) == 1 for runs in scenarios):
         return math.nan, math.nan, math.nan
-    u, a = dict.fromkeys(replicates, 0), dict.fromkeys(replicates, 0)
+    u, a, b = (dict.fromkeys(replicates, 0) for _ in range(3))
     for runs, sample in zip(scenarios, samples, strict=True):
         n = len(runs)
         for replicate in {r for _, r in runs}:
@@ -41,10 +41,20 @@ def shared_bar(bar, name, scenarios, z):
             m = len(own)
             u[replicate] += (sum(own) - m * mean(sample)) / (len(samples) * math.sqrt(n * (n - m)))
             a[replicate] += m / n**2
+            b[replicate] += m / (len(samples) * n)
     shared = math.hypot(*u.values())
     df = max(1, sum(a.values()) ** 2 / sum(x**2 for x in a.values()) - 1)
     t = math.sqrt(df * math.expm1((z * (8 * df + 3) / (8 * df + 1)) ** 2 / df))
-    return max(se, shared), *bar(name, samples, max(z, t * shared / se) if se else z)[1:]
+    per_run = sum(1 / (len(samples) ** 2 * len(sample)) for sample in samples)
+    per_replicate = sum(x**2 for x in b.values())
+    ratio = ((t * shared) ** 2 + z**2 * per_run * per_replicate) / (se**2 + per_run**2)
+    _, low, high = bar(name, samples, max(z, math.sqrt(ratio)))
+    if name in RATES and bar is not paired_bar:
+        flawless = [[0] * len(sample) for sample in samples]
+        *_, floor = bar(name, flawless, z * math.sqrt(per_replicate / per_run))
+        low = min(low, 1 - floor)
+        high = max(high, floor)
+    return max(se, shared), low, high
 
 
 def mean_bar(samples, z, jump=None):

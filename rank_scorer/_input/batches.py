@@ -11,7 +11,7 @@ from . import containers
 from .columns import Chunk, Column, Labels, add_labels, column_chunks
 from .csv_rows import csv_rows
 from .doubts import Doubts
-from .fields import RANK_FIELDS, Fields, match, no_field, source_with_field
+from .fields import RANK_FIELDS, Fields, has_field, match, no_field, source_with_field
 from .rows import Names, RowReader, is_pair
 from .values import is_one_number, quote
 
@@ -114,7 +114,10 @@ def _chunks_from_rows(runs: Any, request: Request) -> Iterator[Chunk]:
     first = Fields(head[0], request.fields)
     names, labels = _find_labels(request, [] if is_pair(first) else [first])
     if labels and isinstance(runs, (set, frozenset)):
-        raise TypeError("a set of runs has no order to pair labels with. Give a list of runs")
+        raise TypeError(
+            "a set of runs has no order to pair labels with. Collect the runs in a list from the "
+            "start, since a set also merges equal runs"
+        )
     reader = RowReader(request.fields, names, request.columns_as)
     # csv.DictReader's rows hide a repeated heading, by keeping only the last column under it.
     for name in reader.wanted:
@@ -142,7 +145,7 @@ def _find_labels(request: Request, sources: Sequence[Fields]) -> tuple[Names, La
         if isinstance(value, str):
             names[option] = [value]
         elif sources and could_be_names(value):
-            absent = [name for name in value if source_with_field(sources, name) is None]
+            absent = [name for name in value if not has_field(sources, name)]
             if not absent:
                 names[option] = value
                 continue

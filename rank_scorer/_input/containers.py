@@ -113,7 +113,7 @@ def load(value: Any) -> Any:
     if type(value).__name__.endswith("GroupBy"):
         raise TypeError(
             f"this {type(value).__name__} holds groups, not runs. Pass the ungrouped frame, and "
-            "name its groups in compare(by=) or scenario_groups="
+            "name its methods in compare(by=), or its scenarios in scenario_groups="
         )
     if _has(value, "__dask_graph__"):
         value = value.compute()

@@ -25,7 +25,8 @@ def csv_rows(reader: Any, doubts: Doubts) -> Iterator[Any]:
                 doubts.add(
                     "long row",
                     f"run {index}: the cells {quote(row[restkey])} lie beyond the header, and are "
-                    "ignored. Check that no others have shifted, and name every column",
+                    "ignored. Others may have shifted, so quote any cell that holds the delimiter. "
+                    "Only if none does, name every column",
                 )
         elif cells.get(header[-1]) is None and _is_short(cells):
             doubts.add(

@@ -97,10 +97,21 @@ def source_with_field(sources: Sequence[Fields], name: str) -> Fields | None:
     return next((source for source in sources if source.find(name) is not None), None)
 
 
+def has_field(sources: Sequence[Fields], name: str) -> bool:
+    """Whether a name matches some field, or several."""
+    try:
+        return source_with_field(sources, name) is not None
+    except ValueError:
+        return True
+
+
 def no_field(sources: Sequence[Fields], name: str, option: str) -> str:
     """Say that a field is absent, which fields are there, and what to do."""
     if not sources:
-        return f"no field {name!r} in pairs or bare columns. Give {option} one label per run"
+        return (
+            f"no field {name!r} in pairs or bare columns. Give records that have it, or give "
+            f"{option} one label per run, in the order of the runs in every batch"
+        )
     if option == "fields":
         containers.refuse_if_lazy(sources[0].source)
     found = [other for source in sources for other in source.names()]

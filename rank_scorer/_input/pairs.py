@@ -1,7 +1,7 @@
 """Pair the runs of two batches that were made on the same data."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sized
+from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
 from dataclasses import replace
 from itertools import islice, starmap, tee, zip_longest
 from typing import Any
@@ -10,6 +10,7 @@ from .batches import Request, chunks_from_batch
 from .columns import chunk_size
 from .containers import is_column, load
 from .doubts import Doubts
+from .fields import Fields, has_field
 from .outcomes import Outcome, Ranks, check_runs
 from .values import located, quote
 
@@ -48,7 +49,10 @@ def _read(name: str, runs: Any, labels: dict[str, Any], shared: Request) -> _Run
     request.columns_as, is_ordered = "zip(true, selected)", labels["replicate"] is None
     try:
         if is_ordered and isinstance(runs, (set, frozenset)):
-            raise TypeError("a set of runs has no order to be paired by. Give a list, or replicate")
+            raise TypeError(
+                "a set of runs has no order to be paired by. Collect the runs in a list from the "
+                "start, or name the field of each run's data set in replicate="
+            )
         for chunk in chunks_from_batch(load(runs), request):
             yield from enumerate(check_runs(chunk, request), chunk.start)
     except (TypeError, ValueError) as error:
@@ -57,7 +61,21 @@ def _read(name: str, runs: Any, labels: dict[str, Any], shared: Request) -> _Run
         raise located(f"in {name}", error) from None
     if not is_ordered:  # Then only the batch's own columns need be in step.
         request.doubts.see_order()
+        _doubt_borrowed_labels(shared, request.sources)
     shared.doubts.adopt(name, request.doubts)
+
+
+def _doubt_borrowed_labels(request: Request, batch: Sequence[Fields]) -> None:
+    """Doubt a column of labels that seems to come from one batch, since it serves both."""
+    for option, labels in request.labels.items():
+        name = getattr(labels, "name", None) if is_column(labels) else None
+        if isinstance(name, str) and has_field(batch, name):
+            request.doubts.add(
+                "borrowed",
+                f"{option} is the column {name!r}, which labels both batches by position, so their "
+                f"runs must be in one order. To pair them in any order, give {option}={name!r}, "
+                "with that field in both. If the order is right, give the column as a list",
+            )
 
 
 def _by_position(runs: _Runs, baseline: _Runs) -> Iterator[tuple[Any, ...]]:
@@ -79,8 +97,9 @@ def _by_replicate(runs: _Runs, baseline: _Runs) -> Iterator[tuple[Any, ...]]:
     ours, theirs = _by_labels("runs", runs), _by_labels("baseline", baseline)
     if lone := _no_partner("runs", ours, theirs) + _no_partner("baseline", theirs, ours):
         raise ValueError(
-            f"{lone}Keep only the data sets that both methods saw, or add the absent run as a "
-            "failure. Labels must also have the same type in both batches"
+            f"{lone}First check that labels have the same type in both batches. If the absent run "
+            "crashed or was killed, add it as a failure, with no selected rank. If it was never "
+            "tried, keep only the data sets that both methods saw"
         )
     for scenario in list(ours):
         partners = theirs.pop(scenario)
@@ -100,7 +119,9 @@ def _by_labels(name: str, runs: _Runs) -> _Table:
         if replicate in table[scenario]:
             raise ValueError(
                 f"in {name}: run {index} repeats replicate {quote(replicate)}{_in(scenario)}. Give "
-                "scenario_groups, or more fields to replicate, or remove the copy"
+                "scenario_groups that tell the two runs apart, or remove one if it is a copy. More "
+                "fields in replicate are right only if the runs had different random numbers, "
+                "since they then count as independent"
             )
         table[scenario][replicate] = ranks
     return table

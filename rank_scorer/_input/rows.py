@@ -87,7 +87,7 @@ class RowReader:
         if None in row and any_filled([row[None]]):
             raise ValueError(
                 f"the cells {quote(row[None])} lie beyond the header, so others may have shifted. "
-                "Quote any cell that holds the delimiter, or name every column"
+                "Quote any cell that holds the delimiter. Only if none does, name every column"
             )
         cells = self._getters[layout](row)
         if isinstance(cells[0], (str, Number)) and any_filled(cells[:1]):

@@ -8,9 +8,8 @@ replicate, `widen` then replaces z.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from itertools import accumulate, chain
-from operator import itemgetter
 from typing import NamedTuple
 
 from .._tally import Metric, Sums, Terms
@@ -28,6 +27,10 @@ def error_bar(metric: Metric, value: float, scenarios: Collection[Sums], z: floa
     """Return the error of one method's metric, whose value is not NaN."""
     if metric.bounds:
         return _mean_bar(value, scenarios, z, *metric.bounds)
+    return _rate_bar(value, scenarios, z)
+
+
+def _rate_bar(value: float, scenarios: Collection[Sums], z: float) -> ErrorBar:
     se = math.nan
     if all(s.n > 1 for s in scenarios):
         variances = (s.total * (s.n - s.total) / s.n**3 for s in scenarios)
@@ -75,50 +78,112 @@ def _mean_bar(
 
 
 class SharedError(NamedTuple):
-    """The cluster-robust (CR2) standard error, which lets the runs of a replicate be dependent."""
+    """A metric's error if the runs of a replicate may be dependent. See `shared_error`."""
 
-    se: float = math.nan
+    se: float = math.nan  # The cluster-robust (CR2) standard error.
     df: float = math.nan
-    lone: Sequence[Hashable] = ()  # The scenarios with only one replicate, which leave se NaN.
+    A: float = math.nan  # 1/runs, if the design is balanced.
+    B: float = math.nan  # 1/replicates, likewise.
+    lone: Sequence[Hashable] = ()  # The scenarios with only one replicate, which leave all NaN.
 
 
 def shared_error(terms: Terms) -> SharedError | None:
-    """Return a metric's shared error, or None if no two runs that count share a replicate.
+    """Return a metric's shared error, or None if it has no value or no two runs share a replicate.
 
-    If a scenario has n runs with the mean score ȳ, of which replicate r has m that sum to T:
+    If a scenario has n runs with the mean score ȳ, of which replicate r has m that sum to T, then
+    with each unmarked sum over the scenarios:
 
-        u_r = Σ (T - m·ȳ) / (H·sqrt(n(n - m)))     se = sqrt(Σ u_r²)
-        a_r = Σ m/n²                               df = max(1, (Σ a)² / Σ a² - 1)
+        u_r = Σ (T - m·ȳ) / (H·sqrt(n(n - m)))     se = sqrt(Σ_r u²)
     """
-    groups = {h: list(chain(*sums.replicates.values())) for h, sums in terms.items()}
-    if len(set(chain(*groups.values()))) == sum(map(len, groups.values())):
+    scenarios = terms.values()
+    if not (all(sums.n for sums in scenarios) and _is_any_replicate_shared(scenarios)):
         return None
-    sizes = {h: Counter(group) for h, group in groups.items()}
-    if lone := [h for h in terms if len(sizes[h]) == 1]:
+    if lone := [label for label, sums in terms.items() if len(set(_replicates(sums))) == 1]:
         return SharedError(lone=lone)
-    parts = defaultdict(list)  # What each run adds to its replicate's u and a.
-    for sums, size in zip(terms.values(), sizes.values(), strict=True):
+    H = len(scenarios)
+    u = defaultdict(list)  # The addends wait for fsum, to which their order makes no difference.
+    for sums in scenarios:
         n = sums.n
-        divisors = {m: len(terms) * math.sqrt(n**3 * (n - m)) for m in set(size.values())}
-        for y, replicates in sums.replicates.items():
-            part = {m: ((y * n - sums.total) / d, 1 / n**2) for m, d in divisors.items()}
+        for r, m, T in _replicate_totals(sums):
+            # Above and below are multiplied by n, so that large ranks cancel as exact integers.
+            u[r].append((n * T - m * sums.total) / (H * math.sqrt(n * n * n * (n - m))))
+    se = math.sqrt(_sum_of_squares(map(math.fsum, u.values())))
+    return SharedError(se, *_design_terms(scenarios))
+
+
+def _design_terms(scenarios: Collection[Sums]) -> tuple[float, float, float]:
+    """Return df, A and B, which do not depend on the scores. The symbols are `shared_error`'s.
+
+    a_r = Σ m/n²          df = max(1, (Σ_r a)² / Σ_r a² - 1)
+    b_r = Σ m/(H·n)       B = Σ_r b²
+    A = Σ 1/(H²·n)
+    """
+    H = len(scenarios)
+    # Scenarios of one size are counted together, so that every sum has a fixed order.
+    by_size: dict[int, Counter[int]] = defaultdict(Counter)
+    for sums in scenarios:
+        by_size[sums.n].update(_replicates(sums))
+    a: dict[int, float] = defaultdict(float)
+    b: dict[int, float] = defaultdict(float)
+    for n in sorted(by_size):
+        for r, m in by_size[n].items():
+            a[r] += m / (n * n)
+            b[r] += m / (H * n)
+    df = max(1, math.fsum(a.values()) ** 2 / _sum_of_squares(a.values()) - 1)
+    A = math.fsum(1 / (H**2 * sums.n) for sums in scenarios)
+    return df, A, _sum_of_squares(b.values())
+
+
+def _replicates(sums: Sums) -> Iterable[int]:
+    return chain(*sums.replicates.values())
+
+
+def _is_any_replicate_shared(scenarios: Iterable[Sums]) -> bool:
+    replicates = list(chain.from_iterable(map(_replicates, scenarios)))
+    return len(set(replicates)) < len(replicates)
+
+
+def _replicate_totals(sums: Sums) -> Iterable[tuple[int, int, int]]:
+    """Return each replicate of a scenario, its number of runs, and the sum of their scores."""
+    runs = Counter(_replicates(sums))
+    totals = dict.fromkeys(runs, 0)
+    for y, replicates in sums.replicates.items():
+        if y:
             for r in replicates:
-                parts[r].append(part[size[r]])
-    u = [math.fsum(map(itemgetter(0), own)) for own in parts.values()]
-    a = [math.fsum(map(itemgetter(1), own)) for own in parts.values()]
-    df = math.fsum(a) ** 2 / math.fsum(x * x for x in a) - 1
-    return SharedError(math.sqrt(math.fsum(x * x for x in u)), max(1, df))
+                totals[r] += y
+    return zip(runs, runs.values(), totals.values(), strict=True)
 
 
-def widen(bar_at: Callable[[float], ErrorBar], z: float, shared: SharedError | None) -> ErrorBar:
-    """Return an error bar with z replaced by max(z, t·shared/se), and the larger of the two se."""
-    if shared and shared.lone:
-        return ErrorBar()
-    bar = bar_at(z)
-    if not (shared and bar.se):
-        return bar
-    wide = bar_at(max(z, student_quantile(z, shared.df) * shared.se / bar.se))
-    return wide._replace(se=max(bar.se, shared.se))
+def _sum_of_squares(values: Iterable[float]) -> float:
+    return math.fsum(x * x for x in values)
+
+
+def widen(bar_at: Callable[[float], ErrorBar], z: float, shared: SharedError) -> ErrorBar:
+    """Return an error bar with the larger of the two se, and with z' in place of z.
+
+        z' = max(z, sqrt((t²·shared² + z²·A·B) / (se² + A²)))
+
+    The terms in A stand for one more error than was seen. It adds A² to the variance if it comes
+    alone, and A·B if its whole replicate errs with it. So with many errors z' is t·shared/se, and
+    with none the study is worth its replicates and not its runs.
+    """
+    se = bar_at(z).se
+    t = student_quantile(z, shared.df)
+    dependent = t**2 * shared.se**2 + z**2 * shared.A * shared.B
+    independent = se**2 + shared.A**2
+    bar = bar_at(max(z, math.sqrt(dependent / independent)))
+    return bar._replace(se=max(se, shared.se))
+
+
+def floor_rate(bar: ErrorBar, scenarios: Iterable[Sums], z: float, shared: SharedError) -> ErrorBar:
+    """Keep a few errors from earning one method's rate a better bound than none would.
+
+    F is the `high` of the same runs with no hit, where z' = z·sqrt(B/A). Then `high` is at least F,
+    and `low` at most 1 - F.
+    """
+    flawless = [Sums(sums.n) for sums in scenarios]
+    F = _rate_bar(0.0, flawless, z * math.sqrt(shared.B / shared.A)).high
+    return ErrorBar(bar.se, min(bar.low, 1 - F), max(bar.high, F))
 
 
 def student_quantile(z: float, df: float) -> float:

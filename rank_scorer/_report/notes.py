@@ -1,11 +1,12 @@
 """Sentences that qualify the figures, short however many scenarios there are."""
 
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
 from .._input.values import quote
-from .._tally import Terms
+from .._tally import Scenarios, Terms
 from ..metrics import METRICS
 
 _MOST_NOTES = 10
@@ -51,24 +52,30 @@ def why_undefined(terms: Mapping[str, Terms], unit: str = "run") -> list[str]:
     ]
 
 
-def why_no_se(terms: Mapping[str, Terms], lone: Mapping[str, Any], unit: str) -> list[str]:
+def why_no_se(
+    scenarios: Scenarios, terms: Mapping[str, Terms], lone: Mapping[str, Any], unit: str
+) -> list[str]:
     """Explain each metric that has a value but no se. `lone` has its one-replicate scenarios."""
-    causes: dict[tuple[str, str], list[str]] = {}
+    causes = defaultdict(list)
     for name, parts in terms.items():
-        single = lone.get(name) or [label for label, sums in parts.items() if sums.n == 1]
-        if single and all(sums.n for sums in parts.values()):
-            what = "replicate" if lone.get(name) else unit
-            causes.setdefault((what, _where(single)), []).append(name)
+        single = [label for label, sums in parts.items() if sums.n == 1]
+        if lone.get(name):
+            causes["replicate", _where(lone[name])].append(name)
+        elif single and all(sums.n for sums in parts.values()):
+            causes[unit, _where(single)].append(name)
     notes = []
     for (what, where), names in causes.items():
         note = f"se is NaN for {_and(names)} because only one {what} counts{where}."
+        means = [name for name in names if METRICS[name].bounds]
         if what != "run":
             note += " Without it, there is no interval."
-        elif means := [name for name in names if METRICS[name].bounds]:
-            note += f" Without it, {_and(means)} {'have' if len(means) > 1 else 'has'} no interval."
+        elif means:
+            verb = "have" if len(means) > 1 else "has"
+            note += f" Without it, {_and(means)} {verb} no interval."
         notes.append(note)
-    sizes = {sums.n + sums.dropped for parts in terms.values() for sums in parts.values()}
-    if notes and sizes == {1} and max(map(len, terms.values())) > 1:
+    # Pairs that share a replicate need their scenarios, or they could not be paired.
+    can_pool = len(scenarios) > 1 and not (unit == "pair" and lone)
+    if notes and can_pool and all(scenario.runs == 1 for scenario in scenarios.values()):
         notes[0] += f" Every scenario has one {unit}, so pool them: leave out scenario_groups."
     return notes
 
@@ -88,15 +95,30 @@ def left_out(terms: Mapping[str, Terms], unit: str) -> list[str]:
     ]
 
 
-def why_incomparable(own: Collection[Hashable], expected: Collection[Hashable]) -> list[str]:
-    """Warn if a method's means are over only some of the scenarios that are expected."""
-    if len(own) == len(expected):
+def lacking_scenarios(own: Scenarios, most: Mapping[Hashable, int]) -> list[str]:
+    """Warn if a row lacks scenarios. `most` has the most runs that any row has in each."""
+    if len(own) == len(most):
         return []
     # Only a few are looked for, since thousands of methods may each lack thousands.
-    lacking = (label for label in expected if label not in own)
-    where = _where(list(islice(lacking, 3)), len(expected) - len(own))
-    cure = "In a breakdown by a factor, name its field in both by and scenario_groups"
-    return [f"Runs are lacking{where}, so the rows' means are over different scenarios. {cure}."]
+    lacking = (label for label in most if label not in own)
+    where = _where(list(islice(lacking, 3)), len(most) - len(own))
+    return [
+        f"Runs are lacking{where}, so the rows' means are over different scenarios. Runs that "
+        "failed belong in the table, with no selected rank. In a breakdown by a factor, name its "
+        "field in both by and scenario_groups."
+    ]
+
+
+def lacking_runs(own: Scenarios, most: Mapping[Hashable, int]) -> list[str]:
+    """Warn if a row has fewer runs than another in the scenarios that it has."""
+    short = [label for label in own if own[label].runs < most[label]]
+    if not short:
+        return []
+    fewer = sum(most[label] - own[label].runs for label in short)
+    return [
+        f"This row's runs{_where(short)} are {fewer} fewer than the most that a row has. Runs that "
+        "failed belong in the table, with no selected rank, while copies do not."
+    ]
 
 
 def merge(notes: Mapping[Hashable, Sequence[str]]) -> list[str]:

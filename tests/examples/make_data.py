@@ -31,7 +31,7 @@ def write(path, rows, *first_headings):
 
 
 def main(folder):
-    rows = ([name, *run] for name, f in METHODS.items() for run in runs(f, [50, 200], seeds=30))
+    rows = ([name, *run] for name, f in METHODS.items() for run in runs(f, [50, 200], seeds=100))
     write(folder / "results.csv", rows, "method")
     # Two versions of one method, which are equally good but draw different shuffles.
     for version, name in enumerate(["old.csv", "new.csv"]):

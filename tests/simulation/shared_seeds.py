@@ -1,8 +1,9 @@
 """How often nominal 95% intervals cover the truth when scenarios share their seeds.
 
-A run errs if a normal draw passes its scenario's threshold. `dependence` is the share of that
-draw's variance which comes from the seed. Every study goes through `summarize` and `difference`,
-with and without `replicate`. The command fails if one of `HELD` covers less than 92% with it.
+A run errs if a normal draw passes its scenario's threshold, or if its seed is one that breaks every
+scenario. The baseline errs half as often, on the same draws. Every study goes through `summarize`
+and `difference`, with and without `replicate`. The command fails if a rate covers under 93%
+with it.
 """
 
 import sys
@@ -15,62 +16,93 @@ import numpy as np
 from rank_scorer import difference, summarize
 
 REPEATS = 2000
-RATES = tuple(np.linspace(0.1, 0.4, 10))
+LEAST_COVERAGE = 0.93
+FIGURES = ["a rate", "mae", "a difference"]
 
 
 class Design(NamedTuple):
-    dependence: float
+    dependence: float  # The seed's share of the variance of the draw.
     replicates: int
     remark: str = ""
-    rates: tuple[float, ...] = RATES  # Each scenario's chance of picking too many.
+    rates: tuple[float, ...] = tuple(np.linspace(0.1, 0.4, 10))  # Of picking too many, by scenario.
     smallest: float = 1  # The first scenario's share of the seeds. The last has them all.
-    failing: float = 0
+    failing: float = 0  # The share of runs that give no rank.
+    breaking: float = 0  # The share of seeds that make every scenario err.
 
 
-FEW = [Design(dependence, count) for count in (5, 10) for dependence in (0.2, 0.6, 1)]
-HELD = [
-    *(Design(dependence, count) for count in (20, 100) for dependence in (0.2, 0.6, 1)),
+def rare_designs(seeds):
+    return [
+        Design(1, seeds, "5% errors, repeated", rates=(0.05,) * 10),
+        Design(1, seeds, "1% errors, repeated", rates=(0.01,) * 10),
+        Design(0, seeds, "1% scattered, and 4% of seeds break", rates=(0.01,) * 30, breaking=0.04),
+        Design(1, seeds, "half always wrong, half 5% repeated", rates=(1, 0.05) * 5),
+    ]
+
+
+SEEDS = (5, 10, 20, 100)
+DESIGNS = [
+    *(Design(dependence, seeds) for seeds in SEEDS for dependence in (0, 0.2, 0.6, 1)),
     Design(0.6, 40, "5 to 40 seeds per scenario", smallest=1 / 8),
     Design(1, 40, "5 to 40 seeds per scenario", smallest=1 / 8),
     Design(0.6, 20, "a fifth of the runs fail", failing=0.2),
-    Design(0, 20, "independent seeds"),
-    Design(0, 100, "independent seeds"),
+    *(design for seeds in SEEDS for design in rare_designs(seeds)),
 ]
-RARE = Design(1, 20, "every rate is 5%", rates=(0.05,) * 10)
+
+
+def thresholds(design, share):
+    """Scale the scenarios' rates by a share. One that is always wrong stays so."""
+    return [NormalDist().inv_cdf(share * p) if p < 1 else np.inf for p in design.rates]
+
+
+def error_rate(design, share):
+    scattered = np.mean([NormalDist().cdf(limit) for limit in thresholds(design, share)])
+    return 1 - (1 - scattered) * (1 - share * design.breaking)
+
+
+def simulate(design, rng):
+    """Return a method's runs and its baseline's."""
+    sizes = np.rint(np.linspace(design.smallest, 1, len(design.rates)) * design.replicates)
+    scenario, seed = np.nonzero(np.arange(design.replicates) < sizes[:, None])
+    draws = design.dependence**0.5 * rng.standard_normal(design.replicates)[seed]
+    draws += (1 - design.dependence) ** 0.5 * rng.standard_normal(len(seed))
+    luck = rng.random(design.replicates)[seed]
+
+    def errs(share):
+        limits = np.array(thresholds(design, share))
+        return (draws < limits[scenario]) | (luck < share * design.breaking)
+
+    def runs(share):
+        ranks = 1 * errs(share) + errs(share / 4)  # A quarter of the errors are by two.
+        ranks = np.where(rng.random(len(ranks)) < design.failing, None, ranks)
+        return {"true_rank": 0, "selected_rank": ranks.tolist(), "scenario": scenario, "seed": seed}
+
+    return runs(1), runs(1 / 2)
+
+
+def estimate(runs, baseline, replicate):
+    options = {"scenario_groups": "scenario", "replicate": replicate, "on_failure": "drop"}
+    summary = summarize(runs, metrics=["type_i_rate", "mae"], **options)
+    gap = difference(runs, baseline, metrics=["type_i_rate"], **options)
+    return summary["type_i_rate"], summary["mae"], gap["type_i_rate"]
+
+
+def cover(design, replicate, repeats):
+    """Return each figure's coverage and mean width."""
+    rng = np.random.default_rng(0)
+    studies = [estimate(*simulate(design, rng), replicate) for _ in range(repeats)]
+    low = np.array([[figure.low for figure in study] for study in studies])
+    high = np.array([[figure.high for figure in study] for study in studies])
+    rate = error_rate(design, 1)
+    truths = [rate, rate + error_rate(design, 1 / 4), rate - error_rate(design, 1 / 2)]
+    covered = (low <= truths) & (truths <= high)  # NaN does not cover.
+    return covered.mean(axis=0), np.nanmean(high - low, axis=0)
 
 
 def measure(design, repeats=REPEATS):
     """Return each figure's coverage without and with `replicate`, and the ratio of mean widths."""
-    rng = np.random.default_rng(0)
-    sizes = np.rint(np.linspace(design.smallest, 1, len(design.rates)) * design.replicates)
-    scenario, seed = np.nonzero(np.arange(design.replicates) < sizes[:, None])
-
-    def select(draws, share):
-        """Pick too many at `share` of each rate, and by two in a quarter of those runs."""
-        limits = ([NormalDist().inv_cdf(share * k * p) for p in design.rates] for k in (1, 1 / 4))
-        ranks = sum(draws < np.array(limit)[scenario] for limit in limits)
-        return np.where(rng.random(len(ranks)) < design.failing, None, ranks).tolist()
-
-    rate = np.mean(design.rates)
-    truths = {"type_i_rate": rate, "mae": 1.25 * rate, "difference": rate / 2}
-    bounds = np.empty((repeats, 2, len(truths), 2))
-    for study in bounds:
-        draws = design.dependence**0.5 * rng.standard_normal(design.replicates)[seed]
-        draws += (1 - design.dependence) ** 0.5 * rng.standard_normal(len(seed))
-        runs, baseline = ({"true_rank": 0, "selected_rank": select(draws, s)} for s in (1, 1 / 2))
-        for row, replicate in zip(study, (None, seed), strict=True):
-            options = {"scenario_groups": scenario, "replicate": replicate, "on_failure": "drop"}
-            summary = summarize(runs, metrics=["type_i_rate", "mae"], **options)
-            gap = difference(runs, baseline, metrics=["type_i_rate"], **options)
-            row[:] = [(e.low, e.high) for e in (*summary.values(), *gap.values())]
-    results = {}
-    for (name, truth), (low, high) in zip(
-        truths.items(), bounds.transpose(2, 3, 0, 1), strict=True
-    ):
-        without, given = np.mean((low <= truth) & (truth <= high), axis=0)  # NaN does not cover.
-        narrow, wide = np.nanmean(high - low, axis=0)
-        results[name] = without, given, wide / narrow
-    return results
+    without, narrow = cover(design, None, repeats)
+    given, wide = cover(design, "seed", repeats)
+    return dict(zip(FIGURES, zip(without, given, wide / narrow, strict=True), strict=True))
 
 
 def random_conditions(conditions=40, runs=5, repeats=REPEATS):
@@ -86,21 +118,21 @@ def random_conditions(conditions=40, runs=5, repeats=REPEATS):
 
 
 def main():
-    print(f"Ten scenarios, {REPEATS} studies. Coverage without, then with replicate (width ratio).")
-    print(f"{'seeds':>5} {'dependence':>10} {'a rate':>21}{'mae':>21}{'a difference':>21}")
-    designs, short = [*FEW, *HELD, RARE], []
+    print(f"{REPEATS} studies each. Coverage without, then with replicate (ratio of widths).")
+    print("seeds dependence " + "".join(f"{figure:>21}" for figure in FIGURES))
+    short = []
     with ProcessPoolExecutor() as pool:
-        for design, results in zip(designs, pool.map(measure, designs), strict=True):
+        for design, results in zip(DESIGNS, pool.map(measure, DESIGNS), strict=True):
+            start = f"{design.replicates:5} {design.dependence:10}"
             cells = "".join(f"{a:7.1%}{b:7.1%} ({c:.2f})" for a, b, c in results.values())
-            print(
-                f"{design.replicates:5} {design.dependence:10} {cells}  {design.remark}", flush=True
-            )
-            if design in HELD and min(given for _, given, _ in results.values()) < 0.92:
+            print(f"{start} {cells}  {design.remark}", flush=True)
+            _, coverage, _ = results["a rate"]
+            if coverage < LEAST_COVERAGE:
                 short.append(design)
     fixed, pooled = random_conditions()
     print(f"40 random conditions of 5 runs: {fixed:.1%} as scenarios, {pooled:.1%} as replicates")
     if short:
-        sys.exit(f"These cover less than 92%: {short}")
+        sys.exit(f"A rate covers less than {LEAST_COVERAGE:.0%} in {short}")
 
 
 if __name__ == "__main__":
