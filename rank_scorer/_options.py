@@ -13,13 +13,14 @@ from ._tally import Metric
 Groups = str | Iterable[Hashable] | None
 OnFailure = Literal["raise", "drop", "penalize"]
 OnUndefined = Literal["warn", "raise", "nan"]
-POLICIES = get_args(OnFailure)
+# These never change: the scorer's repr, which keys checkpoints, does not spell out its defaults.
+_DEFAULT_METRICS = ("exact_rate", "mae", "over_rate", "under_rate", "type_i_rate", "power_rate")
 _FIELDS_RULE = "fields must be two different names, true then selected"
 
 
 def make_request(groups: Groups, on_failure: str, fields: object, **labels: Groups) -> Request:
     """Check the options that every function takes."""
-    check_choice("on_failure", on_failure, POLICIES)
+    check_choice("on_failure", on_failure, get_args(OnFailure))
     if not isinstance(fields, (tuple, list)) or not all(isinstance(f, str) for f in fields):
         raise TypeError(f"{_FIELDS_RULE}, not {quote(fields)}")
     if len(fields) != 2 or fields[0] == fields[1]:
@@ -38,7 +39,7 @@ def choose_metrics(
 ) -> dict[str, Metric]:
     """Return the metrics that were asked for, or else the default ones."""
     if metrics is None:
-        return {name: row for name, row in table.items() if on_failure not in row.hidden_under}
+        metrics = _DEFAULT_METRICS if on_failure == "raise" else (*_DEFAULT_METRICS, "failure_rate")
     if is_single(metrics) or isinstance(metrics, (set, frozenset)):
         raise TypeError(f"metrics must be a list of names, such as ['mae'], not {quote(metrics)}")
     names = tuple(metrics)

@@ -3,25 +3,28 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from functools import lru_cache
 from itertools import islice
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
-from ._input.batches import Request
 from ._input.columns import chunk_size
-from ._input.outcomes import Outcome, Ranks
+from ._input.outcomes import Counted
+
+RATE = (0.0, 1.0)  # The bounds of a metric whose score is 0 or 1.
 
 
-class Metric(NamedTuple):
+@dataclass(frozen=True)
+class Metric:
     """The mean of a whole-number score of (true, selected), over one kind of run."""
 
     score: Callable[[int, int], int]
     over: Literal["all", "null", "signal"]
     better: Literal["higher", "lower"] | None
-    penalty: Mapping[str, int] = {}  # A failed run's score, by policy. Otherwise it is dropped.
-    bounds: tuple[float, float] | None = None  # Given unless it is a rate, which scores 0 or 1.
-    hidden_under: tuple[str, ...] = ()  # The policies under which it must be asked for.
+    _: KW_ONLY
+    bounds: tuple[float, float]  # Of the score. RATE brings the intervals of a rate.
+    penalty: int | None  # A failed run's score under "penalize". None drops the run even so.
+    droppable: bool = True  # If not, a failed run takes the penalty under "drop" as well.
 
 
 @dataclass(slots=True)
@@ -33,7 +36,7 @@ class Sums:
     absolute: int = 0  # The sum of |y|.
     squares: int = 0  # The sum of y².
     dropped: int = 0  # The runs of the metric's kind that do not count, because they failed.
-    replicates: dict[int, list[int]] = field(default_factory=dict)  # Those of the runs, by y.
+    replicates: dict[int, list[int]] = field(default_factory=dict)  # Each run's, under its y.
 
 
 @dataclass(slots=True)
@@ -48,33 +51,49 @@ Scenarios = dict[Hashable, Scenario]  # By label, which is None if the runs are 
 Terms = dict[Hashable, Sums]  # One metric, in each scenario that has runs of its kind.
 
 
+_Scores = dict[str, int | None]  # By metric. None drops the run.
+
+
+@dataclass
 class Tally:
     """Scores outcomes on some metrics, and sums the scores."""
 
-    def __init__(self, metrics: Mapping[str, Metric], request: Request) -> None:
-        self.metrics, self.request = metrics, request
+    metrics: Mapping[str, Metric]
+    on_failure: str
+    unit: str = "run"  # Or "pair", whose outcome also has a baseline's selection.
 
-    def _scores(self, ranks: Ranks) -> dict[str, Any]:
-        """Score a run, less its baseline if any, on the metrics of its kind. None drops it."""
-        true, selected, *baseline = ranks
-        if baseline:
-            ours, theirs = self._scores((true, selected)), self._scores((true, *baseline))
-            return {m: None if None in (y, theirs[m]) else y - theirs[m] for m, y in ours.items()}
-        kinds, policy = ("all", "signal" if true else "null"), self.request.on_failure
-        return {
-            name: metric.penalty.get(policy) if selected is None else metric.score(true, selected)
-            for name, metric in self.metrics.items()
-            if metric.over in kinds
-        }
+    def _score_run(self, true: int, selected: int | None) -> _Scores:
+        """Score a run on the metrics of its kind."""
+        kind = "signal" if true else "null"
+        scores: _Scores = {}
+        for name, metric in self.metrics.items():
+            if metric.over not in ("all", kind):
+                continue
+            if selected is not None:
+                scores[name] = metric.score(true, selected)
+            elif self.on_failure == "drop" and metric.droppable:
+                scores[name] = None
+            else:
+                scores[name] = metric.penalty
+        return scores
 
-    def by_method(self, outcomes: Iterator[tuple[Outcome, int]]) -> dict[Hashable, Scenarios]:
+    def _score_pair(self, true: int, selected: int | None, baseline: int | None) -> _Scores:
+        """Score a run less its baseline. The pair counts only if both do."""
+        theirs = self._score_run(true, baseline)
+        scores: _Scores = {}
+        for name, y in self._score_run(true, selected).items():
+            other = theirs[name]
+            scores[name] = None if y is None or other is None else y - other
+        return scores
+
+    def by_method(self, outcomes: Counted) -> dict[Hashable, Scenarios]:
         """Sum the scores of each method and scenario, in order of first appearance."""
         methods: dict[Hashable, Scenarios] = defaultdict(lambda: defaultdict(Scenario))
-        scores = lru_cache(256)(self._scores)
+        score = lru_cache(256)(self._score_pair if self.unit == "pair" else self._score_run)
         for (ranks, method, label), times, replicates in _merge(outcomes):
             scenario = methods[method][label]
             scenario.runs += times
-            for name, y in scores(ranks).items():
+            for name, y in score(*ranks).items():
                 sums = scenario.sums[name]
                 if y is None:
                     sums.dropped += times
@@ -86,31 +105,34 @@ class Tally:
                     sums.squares += times * y * y
                 if replicates:
                     sums.replicates.setdefault(y, []).extend(replicates)
-        self.request.doubts.warn(methods)
         return methods
 
     def terms(self, scenarios: Scenarios) -> dict[str, Terms]:
         """Gather each metric's sums from the scenarios."""
-        return {
-            name: {label: own.sums[name] for label, own in scenarios.items() if name in own.sums}
-            for name in self.metrics
-        }
+        terms: dict[str, Terms] = {name: {} for name in self.metrics}
+        for label, scenario in scenarios.items():
+            for name, sums in scenario.sums.items():
+                terms[name][label] = sums
+        return terms
 
 
-def _merge(outcomes: Iterator[tuple[Outcome, int]]) -> Iterator[tuple[Any, int, Any]]:
+def _merge(outcomes: Counted) -> Iterator[tuple[Any, int, Any]]:
     """Merge like outcomes, a bounded number at a time, and number their replicates."""
     numbers: dict[Hashable, int] = {}
     size = chunk_size(labelled=False)
     while True:
         counts: dict[Any, int] = defaultdict(int)
-        shared: dict[Any, list[int]] = defaultdict(list)
+        replicates = defaultdict(list)
         for (ranks, method, label, replicate), times in islice(outcomes, size):
-            counts[key := (ranks, method, label)] += times
-            if replicate is not None:
-                shared[key] += [numbers.setdefault(replicate, len(numbers))] * times
+            key = ranks, method, label
+            counts[key] += times
+            if replicate is not None:  # Such runs come one at a time.
+                number = numbers.setdefault(replicate, len(numbers))
+                replicates[key].append(number)
         if not counts:
             return
-        yield from zip(counts, counts.values(), map(shared.get, counts), strict=True)
+        for key, times in counts.items():
+            yield key, times, replicates.get(key)
 
 
 def exact_mean(terms: Terms) -> float:
@@ -121,4 +143,5 @@ def exact_mean(terms: Terms) -> float:
     if not totals or 0 in totals:
         return math.nan
     common = math.lcm(*totals)
-    return sum(total * (common // n) for n, total in totals.items()) / (common * len(terms))
+    numerator = sum(total * (common // n) for n, total in totals.items())
+    return numerator / (common * len(terms))

@@ -7,22 +7,21 @@ from typing import Any
 from ._input.batches import chunks_from_arguments
 from ._input.fields import RANK_FIELDS
 from ._input.outcomes import count_outcomes
-from ._options import POLICIES, Groups, OnFailure, choose_metrics, make_request
-from ._tally import Metric, Tally, exact_mean
+from ._options import Groups, OnFailure, choose_metrics, make_request
+from ._tally import RATE, Metric, Tally, exact_mean
 
 # Each is the mean of a score of the true rank t and the selected rank s, over all the runs, the
-# null ones (t == 0) or the signal ones (t > 0). A failed run has no s, so it takes the penalty.
+# null ones (t == 0) or the signal ones (t > 0). A failed run has no s, so under "penalize" it
+# scores the penalty, or is dropped if that is None. The defaults are named in _options.py.
 METRICS = {
-    "exact_rate": Metric(lambda t, s: s == t, "all", "higher", penalty={"penalize": 0}),
-    "mae": Metric(lambda t, s: abs(s - t), "all", "lower", bounds=(0.0, inf)),
-    "over_rate": Metric(lambda t, s: s > t, "all", "lower"),
-    "under_rate": Metric(lambda t, s: s < t, "all", "lower"),
-    "type_i_rate": Metric(lambda t, s: s > 0, "null", "lower", penalty={"penalize": 1}),
-    "power_rate": Metric(lambda t, s: s >= t, "signal", "higher", penalty={"penalize": 0}),
-    "bias": Metric(lambda t, s: s - t, "all", None, bounds=(-inf, inf), hidden_under=POLICIES),
-    "failure_rate": Metric(
-        lambda t, s: 0, "all", "lower", penalty={"drop": 1, "penalize": 1}, hidden_under=("raise",)
-    ),
+    "exact_rate": Metric(lambda t, s: s == t, "all", "higher", bounds=RATE, penalty=0),
+    "mae": Metric(lambda t, s: abs(s - t), "all", "lower", bounds=(0.0, inf), penalty=None),
+    "over_rate": Metric(lambda t, s: s > t, "all", "lower", bounds=RATE, penalty=None),
+    "under_rate": Metric(lambda t, s: s < t, "all", "lower", bounds=RATE, penalty=None),
+    "type_i_rate": Metric(lambda t, s: s > 0, "null", "lower", bounds=RATE, penalty=1),
+    "power_rate": Metric(lambda t, s: s >= t, "signal", "higher", bounds=RATE, penalty=0),
+    "bias": Metric(lambda t, s: s - t, "all", None, bounds=(-inf, inf), penalty=None),
+    "failure_rate": Metric(lambda t, s: 0, "all", "lower", bounds=RATE, penalty=1, droppable=False),
 }
 
 
@@ -48,7 +47,7 @@ def score_runs(
             answered runs. "penalize" also counts it against the method in `exact_rate`,
             `type_i_rate` and `power_rate`.
         fields: The names of the true and the selected rank in records and tables.
-        metrics: The metrics wanted, in order. By default all but `bias`, with `failure_rate` only
+        metrics: The metrics wanted, in order. By default the first six, and `failure_rate` too
             if `on_failure` allows failures.
 
     Returns:
@@ -71,10 +70,12 @@ def score_runs(
         {'exact_rate': 0.75}
     """
     request = make_request(scenario_groups, on_failure, fields)
-    tally = Tally(choose_metrics(METRICS, metrics, on_failure), request)
-    outcomes = count_outcomes(chunks_from_arguments(runs, selected, request), request)
-    scenarios = tally.by_method(outcomes)[None]
-    return {name: exact_mean(terms) for name, terms in tally.terms(scenarios).items()}
+    tally = Tally(choose_metrics(METRICS, metrics, on_failure), on_failure)
+    chunks = chunks_from_arguments(runs, selected, request)
+    methods = tally.by_method(count_outcomes(chunks, request))
+    request.doubts.warn(methods)
+    terms = tally.terms(methods[None])
+    return {name: exact_mean(parts) for name, parts in terms.items()}
 
 
 def _score_one(

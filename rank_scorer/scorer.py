@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import get_args
 
@@ -37,8 +38,9 @@ class _Options:
         check_choice("on_undefined", self.on_undefined, get_args(OnUndefined))
         groups = load(self.scenario_groups)
         object.__setattr__(self, "scenario_groups", freeze_groups(groups))
-        if (index := index_of(groups)) is not None:
-            object.__setattr__(self, "_label_keys", tuple(map(clean_label, index)))
+        with suppress(Exception):  # There may be no index, or one whose keys cannot be read.
+            keys = tuple(map(clean_label, index_of(groups)))
+            object.__setattr__(self, "_label_keys", keys)
         object.__setattr__(self, "fields", tuple(self.fields))
         if self.metrics is not None:
             names = tuple(choose_metrics(METRICS, self.metrics, self.on_failure))
@@ -107,16 +109,20 @@ Examples:
 def _score(options: _Options, truth: object, observations: object) -> dict[str, float]:
     request = make_request(options.scenario_groups, options.on_failure, options.fields)
     request.doubts.indexes["scenario_groups"] = options._label_keys
-    tally = Tally(choose_metrics(METRICS, options.metrics, options.on_failure), request)
-    outcomes = count_outcomes(chunks_from_trial(truth, observations, request), request)
-    terms = tally.terms(tally.by_method(outcomes)[None])
+    metrics = choose_metrics(METRICS, options.metrics, options.on_failure)
+    tally = Tally(metrics, options.on_failure)
+    chunks = chunks_from_trial(truth, observations, request)
+    methods = tally.by_method(count_outcomes(chunks, request))
+    request.doubts.warn(methods)
+    terms = tally.terms(methods[None])
     scores = {name: exact_mean(parts) for name, parts in terms.items()}
     if options.on_undefined != "nan" and any(map(math.isnan, scores.values())):
+        causes = " ".join(why_undefined(terms))
         message = (
-            f"{' '.join(why_undefined(terms))} If the trial has no runs of a kind, add some, or "
-            "leave their metric out of both metrics= and the observables. If runs failed, choose "
-            "on_failure='penalize', and score only failure_rate and the three rates that it "
-            "penalizes. on_undefined='nan' accepts NaN, which can mislead a front or a search"
+            f"{causes} If the trial has no runs of a kind, add some, or leave their metric out of "
+            "both metrics= and the observables. If runs failed, choose on_failure='penalize', and "
+            "score only failure_rate and the three rates that it penalizes. on_undefined='nan' "
+            "accepts NaN, which can mislead a front or a search"
         )
         if options.on_undefined == "raise":
             raise ValueError(message)

@@ -3,17 +3,17 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
 from ._input.batches import Request, chunks_from_arguments
 from ._input.fields import RANK_FIELDS
-from ._input.outcomes import count_outcomes
+from ._input.outcomes import Counted, count_outcomes
 from ._input.pairs import count_pairs
 from ._options import Groups, OnFailure, choose_metrics, make_request, normal_quantile
-from ._report import intervals, markdown, notes
-from ._tally import Scenarios, Tally, Terms, exact_mean
+from ._report import intervals, markdown, notes, replicates
+from ._tally import RATE, Scenarios, Tally, Terms, exact_mean
 from .metrics import METRICS
 
 _FIGURES = ("value", "se", "low", "high", "n")
@@ -48,8 +48,7 @@ class Estimate:
     n: int
 
     def _key(self) -> tuple[float | None, ...]:
-        figures = (getattr(self, name) for name in _FIGURES)
-        return tuple(None if math.isnan(figure) else figure for figure in figures)
+        return tuple(None if math.isnan(figure) else figure for figure in astuple(self))
 
     def __eq__(self, other: object) -> bool:
         return self._key() == other._key() if isinstance(other, Estimate) else NotImplemented
@@ -58,8 +57,10 @@ class Estimate:
         return hash(self._key())
 
     def __format__(self, spec: str) -> str:
+        if not spec:
+            return str(self)
         value, low, high = (markdown.number(x, spec) for x in (self.value, self.low, self.high))
-        return f"{value} [{low}, {high}]" if spec else str(self)
+        return f"{value} [{low}, {high}]"
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         if not isinstance(other, Estimate):
@@ -115,7 +116,8 @@ class Summary(_Results[str, Estimate]):
 
     def __repr__(self) -> str:
         values = ", ".join(f"{metric}={estimate.value:.4g}" for metric, estimate in self.items())
-        return f"<Summary of {max(estimate.n for estimate in self.values())} runs: {values}>"
+        runs = max(estimate.n for estimate in self.values())
+        return f"<Summary of {runs} runs: {values}>"
 
     def __str__(self) -> str:
         spec = markdown.decimals(map(_margin, self.values()))
@@ -148,23 +150,26 @@ class SummaryTable(_Results[Any, Summary]):
 
     def __repr__(self) -> str:
         labels = notes.some_of(self, len(self)) if self else "empty"
-        return f"<SummaryTable by {', '.join(self._label_fields) or self._title}: {labels}>"
+        headings = ", ".join(self._label_fields) or self._title
+        return f"<SummaryTable by {headings}: {labels}>"
 
     def __str__(self) -> str:
-        columns = [
-            [(summary[metric].value, _margin(summary[metric])) for summary in self.values()]
-            for metric in self._printed_metrics
-        ]
+        columns = []
+        for metric in self._printed_metrics:
+            estimates = [summary[metric] for summary in self.values()]
+            columns.append([(estimate.value, _margin(estimate)) for estimate in estimates])
         spec = markdown.decimals(margin for column in columns for _, margin in column)
         cells = (markdown.with_margins(column, spec) for column in columns)
         headings = self._label_fields or [self._title]
         rows = [[*headings, *self._printed_metrics]]
+        if not self:
+            remark = "The runs were pooled. Give scenario_groups to see each scenario."
+            return markdown.render(rows, "", [remark])
         for label, *figures in zip(self, *cells, strict=True):
-            rows.append([*map(notes.label_text, label if len(headings) > 1 else [label]), *figures])
+            parts = label if len(headings) > 1 else [label]
+            rows.append([*map(notes.label_text, parts), *figures])
         remarks = notes.merge({label: summary.notes for label, summary in self.items()})
         key = markdown.legend("± is the wider side", self._confidence)
-        if not self:
-            key, remarks = "", ["The runs were pooled. Give scenario_groups to see each scenario."]
         return markdown.render(rows, key, remarks, labels=len(headings))
 
 
@@ -193,7 +198,7 @@ def summarize(
 
     A rate gets Wilson's interval in one scenario, and a corrected score interval over several.
     `mae` and `bias` get value ± z·se, widened for errors that no run happened to show. The
-    docstrings of `_report/intervals.py` give the formulas.
+    docstrings of `_report/intervals.py` and `_report/replicates.py` give the formulas.
 
     Examples:
         >>> estimate = summarize([(0, 0)] * 10)["type_i_rate"]
@@ -202,8 +207,9 @@ def summarize(
     """
     request = make_request(scenario_groups, on_failure, fields, replicate=replicate)
     summarizer = _Summarizer(request, metrics, confidence)
-    outcomes = count_outcomes(chunks_from_arguments(runs, selected, request), request)
-    return summarizer.summary(summarizer.tally.by_method(outcomes)[None])
+    chunks = chunks_from_arguments(runs, selected, request)
+    methods = summarizer.read(count_outcomes(chunks, request))
+    return summarizer.summary(methods[None])
 
 
 def compare(
@@ -235,8 +241,8 @@ def compare(
         raise TypeError("by must be field names or labels, not None. For one method, use summarize")
     request = make_request(scenario_groups, on_failure, fields, by=by, replicate=replicate)
     summarizer = _Summarizer(request, metrics, confidence)
-    outcomes = count_outcomes(chunks_from_arguments(runs, selected, request), request)
-    methods = summarizer.tally.by_method(outcomes)
+    chunks = chunks_from_arguments(runs, selected, request)
+    methods = summarizer.read(count_outcomes(chunks, request))
     # For each set of rows that are held against each other, the most runs in each scenario.
     fullest: dict[Hashable, dict[Hashable, int]] = defaultdict(dict)
     for method, scenarios in methods.items():
@@ -282,8 +288,8 @@ def difference(
     """
     request = make_request(scenario_groups, on_failure, fields, replicate=replicate)
     summarizer = _Summarizer(request, metrics, confidence, unit="pair")
-    outcomes = count_pairs(runs, baseline, request)
-    return summarizer.summary(summarizer.tally.by_method(outcomes)[None])
+    methods = summarizer.read(count_pairs(runs, baseline, request))
+    return summarizer.summary(methods[None])
 
 
 class _Summarizer:
@@ -292,13 +298,22 @@ class _Summarizer:
     def __init__(
         self, request: Request, metrics: Iterable[str] | None, confidence: float, unit: str = "run"
     ) -> None:
-        self.z, self.confidence, self.unit = normal_quantile(confidence), float(confidence), unit
+        self.request = request
+        self.unit = unit
+        self.z = normal_quantile(confidence)
+        self.confidence = float(confidence)
         self.printed = choose_metrics(METRICS, metrics, request.on_failure)
-        self.tally = Tally(METRICS if metrics is None else self.printed, request)
+        kept = METRICS if metrics is None else self.printed
+        self.tally = Tally(kept, request.on_failure, unit)
+
+    def read(self, outcomes: Counted) -> dict[Hashable, Scenarios]:
+        methods = self.tally.by_method(outcomes)
+        self.request.doubts.warn(methods)
+        return methods
 
     def summary(self, scenarios: Scenarios, remarks: Sequence[str] = ()) -> Summary:
         terms = self.tally.terms(scenarios)
-        shared = {name: intervals.shared_error(parts) for name, parts in terms.items()}
+        shared = {name: replicates.shared_error(parts) for name, parts in terms.items()}
         estimates = {name: self._estimate(name, terms[name], shared[name]) for name in terms}
         lone = {name: error.lone for name, error in shared.items() if error}
         own = (
@@ -313,10 +328,10 @@ class _Summarizer:
         return Summary(estimates, table, own, _confidence=self.confidence)
 
     def table(self, rows: dict[Hashable, Summary], title: str, option: str) -> SummaryTable:
-        fields = tuple(self.tally.request.names.get(option, ()) if rows else ())
+        fields = tuple(self.request.names.get(option, ())) if rows else ()
         return SummaryTable(rows, title, tuple(self.printed), fields, _confidence=self.confidence)
 
-    def _estimate(self, name: str, terms: Terms, shared: intervals.SharedError | None) -> Estimate:
+    def _estimate(self, name: str, terms: Terms, shared: replicates.SharedError | None) -> Estimate:
         value = exact_mean(terms)
         n = sum(sums.n for sums in terms.values())
         if math.isnan(value) or (shared and shared.lone):
@@ -324,7 +339,7 @@ class _Summarizer:
         metric = METRICS[name]
         error_bar = intervals.paired_bar if self.unit == "pair" else intervals.error_bar
         bar_at = partial(error_bar, metric, value, terms.values())
-        bar = intervals.widen(bar_at, self.z, shared) if shared else bar_at(self.z)
-        if shared and self.unit == "run" and not metric.bounds:
-            bar = intervals.floor_rate(bar, terms.values(), self.z, shared)
+        bar = replicates.widen(bar_at, self.z, shared) if shared else bar_at(self.z)
+        if shared and self.unit == "run" and metric.bounds == RATE:
+            bar = replicates.floor_rate(bar, terms.values(), self.z, shared)
         return Estimate(value, *bar, n)

@@ -2,11 +2,13 @@
 
 import csv
 import datetime
+import io
 import math
 import pickle
 import re
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from itertools import permutations
 from random import Random
 
@@ -15,7 +17,15 @@ import pandas as pd
 import pytest
 from forms import AsText, ReadAhead
 
-from rank_scorer import AmbiguousInputWarning, RankSelectionScorer, Run, bias, compare, failure_rate
+from rank_scorer import (
+    AmbiguousInputWarning,
+    RankSelectionScorer,
+    Run,
+    bias,
+    compare,
+    difference,
+    failure_rate,
+)
 
 BIAS = RankSelectionScorer(metrics=["bias"])
 FRAME = pd.DataFrame({"method": ["b", "a", "a"], "true_rank": 1, "selected_rank": [4, 1, 1]})
@@ -98,6 +108,33 @@ def test_indexes_of_any_two_types_are_compared():
         assert bias(pd.Series(1, index), pd.Series(2, other)) == 1
     for index in indexes:
         assert doubted(bias, pd.Series(1, index), pd.Series(2, index[::-1]))[0] == 1
+
+
+class Touchy:
+    def __eq__(self, other):
+        raise RuntimeError
+
+    __hash__ = object.__hash__
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [[[1], [2]], [{"a": 1}, {}], [np.ones(2), np.ones(3)], [Decimal("sNaN"), 1], [Touchy(), 1]],
+    ids=["lists", "dicts", "arrays", "signalling NaN", "no equality"],
+)
+def test_keys_that_cannot_be_compared_raise_no_doubt(keys):
+    odd = pd.Series([1, 2], pd.Index(keys, dtype=object))
+    for other in (pd.Series([2, 3]), odd + 1, odd.iloc[::-1] + 1):
+        assert (bias(odd, other), bias(other, odd)) == (1, -1)
+        scorer = RankSelectionScorer(scenario_groups=odd, metrics=["bias"])
+        assert scorer.score(odd, other) == {"bias": 1}
+        frames = (column.to_frame("selected_rank").assign(true_rank=1) for column in (other, odd))
+        assert difference(*frames)["bias"].value == 1
+
+
+def test_labels_that_match_two_fields_are_still_labels():
+    runs = {"true_rank": 1, "selected_rank": [1, 3], "N": 5, " n": 5}
+    assert doubted(bias, runs, scenario_groups=["other", "n"])[0] == 1
 
 
 class Anonymous:
@@ -188,6 +225,59 @@ def test_a_short_row(read):
     assert value == 0.1
     assert message.startswith("run 8: the row ['2', None, None] is shorter than the header")
     assert "restval" in message
+
+
+QUOTINGS = [name for name in dir(csv) if name.startswith("QUOTE_")]
+
+
+def saved(quoting, *rows):
+    """Return the text of a file with a header, and the options that read it."""
+    file, options = io.StringIO(), {"quoting": getattr(csv, quoting)}
+    csv.writer(file, **options).writerows([["note", "true_rank", "selected_rank"], *rows])
+    return file.getvalue(), options
+
+
+@pytest.mark.parametrize("quoting", QUOTINGS)
+@pytest.mark.parametrize("read", [csv.DictReader, ReadAhead, Capitals])
+def test_a_file_cut_off_under_any_quoting(read, quoting):
+    text, options = saved(quoting, ["a", 1, 1], ["b", 2, 2])
+    assert failure_rate(read(text.splitlines(), **options)) == 0
+    cut = text.rpartition(",")[0].splitlines()
+    value, message = doubted(failure_rate, read(cut, **options))
+    assert (value, message.startswith("run 1: the row ")) == (0.5, True)
+    assert failure_rate(read(cut, restval="", **options)) == 0.5
+
+
+@pytest.mark.parametrize("quoting", QUOTINGS)
+def test_a_whole_row_that_ends_in_none_is_given_a_true_cure(quoting):
+    text, options = saved(quoting, [None, 1, 1], ["b", 2, None])
+    read = partial(csv.DictReader, text.splitlines(), **options)
+    *_, last = read()
+    if last["selected_rank"] is None:  # Only the quotings of Python 3.13 on do this.
+        value, message = doubted(failure_rate, read())
+        assert re.match(r"run 1: .* unless this reader makes None of an empty cell", message)
+    else:
+        value = failure_rate(read())
+    assert value == failure_rate(read(restval="")) == 0.5
+
+
+def test_a_subclass_that_makes_none_of_a_blank_is_given_a_true_cure():
+    class AsFloats(csv.DictReader):
+        def __next__(self):
+            return {key: float(cell) if cell else None for key, cell in super().__next__().items()}
+
+    lines = ["true_rank,selected_rank", "1,1", "1,"]
+    value, message = doubted(failure_rate, AsFloats(lines))
+    assert message.endswith("If it is whole, give the reader restval=''")
+    assert value == failure_rate(AsFloats(lines, restval="")) == 0.5
+
+
+@pytest.mark.parametrize(
+    "make", [tuple, dict.fromkeys, lambda x: dict.fromkeys(x).keys(), np.array, pd.Index]
+)
+def test_a_header_of_any_kind_that_csv_takes(make):
+    names = ["true_rank", "selected_rank"]
+    assert bias(csv.DictReader(["1,3"], fieldnames=make(names))) == 2
 
 
 @pytest.mark.parametrize(("restval", "expected"), [("", 0.5), ("NA", 0.5), (0, 0)])

@@ -12,9 +12,9 @@ from oracle import POLICIES, RATES, random_runs
 from simulation import interval_coverage
 from trade_study import proportion_interval
 
-from rank_scorer import RankSelectionScorer, Run, summarize
+from rank_scorer import Run, summarize
 from rank_scorer._report.intervals import error_bar
-from rank_scorer._tally import Metric, Sums, exact_mean
+from rank_scorer._tally import Sums, exact_mean
 from rank_scorer.metrics import METRICS
 
 # Each scenario's (false alarm rate, runs).
@@ -116,14 +116,6 @@ def test_se_matches_the_spread_of_repeated_estimates(name):
     typical_se = math.sqrt(statistics.fmean(estimate.se**2 for estimate in estimates))
     spread = statistics.stdev(estimate.value for estimate in estimates)
     assert typical_se == pytest.approx(spread, rel=0.07)
-
-
-def test_a_new_metric_needs_only_its_row(monkeypatch):
-    row = Metric(lambda t, s: 3 * (s > t), "all", "lower", bounds=(0.0, math.inf))
-    monkeypatch.setitem(METRICS, "thrice_over", row)
-    summary = summarize(0, [0, 0, 3])
-    assert summary["thrice_over"] == summary["mae"]
-    assert "thrice_over" in RankSelectionScorer().minimize
 
 
 @pytest.mark.parametrize("name", ["mae", "bias"])

@@ -159,8 +159,15 @@ def test_a_missing_label_in_an_array(labels):
 
 @pytest.mark.parametrize(
     "empty",
-    [[], iter([]), np.empty((0, 2)), pd.DataFrame(TABLE)[:0], [dict.fromkeys(ROW, "")]],
-    ids=["list", "iterator", "array", "frame", "blank row"],
+    [
+        [],
+        iter([]),
+        np.empty((0, 2)),
+        pd.DataFrame(TABLE)[:0],
+        [dict.fromkeys(ROW, "")],
+        csv.DictReader([]),
+    ],
+    ids=["list", "iterator", "array", "frame", "blank row", "file"],
 )
 def test_no_runs(empty):
     message = "there are no runs to score. Note that an iterator can be read only once"

@@ -26,7 +26,7 @@ from rank_scorer import (
     score_runs,
     summarize,
 )
-from rank_scorer._report.intervals import student_quantile
+from rank_scorer._report.replicates import student_quantile
 
 Row = namedtuple("Row", "true_rank selected_rank scenario seed")
 GROUPED = {"scenario_groups": "scenario", "replicate": "seed"}

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import Any
 
 from . import containers
-from .columns import Chunk, Column, Labels, add_labels, column_chunks
+from .columns import NO_RUNS, Chunk, Column, Labels, add_labels, column_chunks
 from .csv_rows import csv_rows
 from .doubts import Doubts
 from .fields import RANK_FIELDS, Fields, has_field, match, no_field, source_with_field
@@ -36,13 +36,18 @@ class Request:
 
     def shared_parts(self, method: Any) -> tuple[Hashable, ...]:
         """Return those parts of a method's label whose fields also make up the scenario's."""
-        by, groups = self._keys("by"), self._keys("scenario_groups")
+        by = self._keys("by")
+        groups = self._keys("scenario_groups")
         parts = method if len(by) > 1 else [method]
         return tuple(parts[place] for place, key in enumerate(by) if key in groups)
 
     def _keys(self, option: str) -> list[str | None]:
-        found = ((source_with_field(self.sources, n), n) for n in self.names.get(option, ()))
-        return [source.find(name) if source else name for source, name in found]
+        """Spell the fields that an option names as the input does."""
+        keys = []
+        for name in self.names.get(option, ()):
+            source = source_with_field(self.sources, name)
+            keys.append(source.find(name) if source else name)
+        return keys
 
 
 def chunks_from_arguments(runs: Any, selected: Any, request: Request) -> Iterator[Chunk]:
@@ -56,7 +61,8 @@ def chunks_from_arguments(runs: Any, selected: Any, request: Request) -> Iterato
 def chunks_from_batch(runs: Any, request: Request) -> Iterator[Chunk]:
     """Cut up rows, a table or an (n, 2) array, which has been loaded."""
     table = Fields(runs, request.fields)
-    if table.is_positional() or (isinstance(runs, AbstractSet) and not table.find(table.true_name)):
+    is_set_of_runs = isinstance(runs, AbstractSet) and not table.find(table.true_name)
+    if table.is_positional() or is_set_of_runs:
         return _chunks_from_rows(runs, request)
     if table.has_names:
         true, selected = map(table.get, table.rank_keys())
@@ -75,7 +81,8 @@ def chunks_from_columns(
     true: Any, selected: Any, sources: Sequence[Fields], request: Request
 ) -> Iterator[Chunk]:
     """Cut up ranks that are single or in columns. Labels may be fields of the sources."""
-    true, selected = containers.load(true), containers.load(selected)
+    true = containers.load(true)
+    selected = containers.load(selected)
     one_run = containers.is_single(selected)
     selected = _column([selected] if one_run else selected, "selected", request)
     true = _column(true, "true", request, single=containers.is_single(true))
@@ -83,14 +90,18 @@ def chunks_from_columns(
     def field_column(name: str, option: str) -> Column:
         if (source := source_with_field(sources, name)) is None:
             raise ValueError(no_field(sources, name, option))
-        values = containers.load(source.get(source.required_key(name, option)))
-        single, hint = containers.is_single(values), ""
+        key = source.required_key(name, option)
+        values = containers.load(source.get(key))
+        single = containers.is_single(values)
+        hint = ""
         if isinstance(values, tuple):  # A column, unless it is named or there is only one run.
-            single, hint = one_run or not containers.is_column(values), _TUPLE_HINT
+            single = one_run or not containers.is_column(values)
+            hint = _TUPLE_HINT
         return _column(values, f"field {name!r}", request, single=single, hint=hint)
 
     names, labels = _find_labels(request, sources)
-    labels += [(option, field_column(name, option)) for option in names for name in names[option]]
+    for option in names:
+        labels += [(option, field_column(name, option)) for name in names[option]]
     return add_labels(column_chunks(true, selected, labels), labels)
 
 
@@ -109,8 +120,9 @@ def _chunks_from_rows(runs: Any, request: Request) -> Iterator[Chunk]:
         )
     is_csv = isinstance(runs, csv.DictReader)
     rows = request.iterate(csv_rows(runs, request.doubts) if is_csv else runs)
-    if not (head := list(islice(rows, 1))):
-        return add_labels(iter(()), [])
+    head = list(islice(rows, 1))
+    if not head:
+        raise ValueError(NO_RUNS)
     first = Fields(head[0], request.fields)
     names, labels = _find_labels(request, [] if is_pair(first) else [first])
     if labels and isinstance(runs, (set, frozenset)):
@@ -127,7 +139,8 @@ def _chunks_from_rows(runs: Any, request: Request) -> Iterator[Chunk]:
 
 def _could_be_a_column_of_two(row: Any) -> bool:
     # Its length needs no check, since a pair of any other length is an error.
-    return (isinstance(row, list) or containers.is_array(row)) and is_pair(Fields(row, RANK_FIELDS))
+    is_list_or_array = isinstance(row, list) or containers.is_array(row)
+    return is_list_or_array and is_pair(Fields(row, RANK_FIELDS))
 
 
 def could_be_names(value: object) -> bool:
@@ -138,7 +151,10 @@ def could_be_names(value: object) -> bool:
 
 
 def _find_labels(request: Request, sources: Sequence[Fields]) -> tuple[Names, Labels]:
-    """Sort the options that are set into those that name fields and those that give a column."""
+    """Sort the options that are set into those that name fields and those that give a column.
+
+    The request keeps the names and their sources, for headings and for `shared_parts`.
+    """
     names: Names = {}
     columns = []
     for option, value in request.labels.items():
@@ -159,6 +175,6 @@ def _find_labels(request: Request, sources: Sequence[Fields]) -> tuple[Names, La
                 )
         elif value is not None:
             columns.append((option, _column(containers.load(value), option, request)))
-    request.names.update(names)
+    request.names = names
     request.sources = sources
     return names, columns

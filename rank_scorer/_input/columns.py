@@ -10,11 +10,13 @@ from .values import quote
 CHUNK_SIZE = 1 << 14
 ARRAY_CHUNK_SIZE = 1 << 18
 LABELLED_FACTOR = 4  # Labels multiply the distinct outcomes, which each chunk pays for again.
+NO_RUNS = "there are no runs to score. Note that an iterator can be read only once"
 
 
 def chunk_size(*, labelled: bool, arrays: bool = False) -> int:
     """Return how many runs to read at a time. Small chunks stay in the processor's cache."""
-    return (ARRAY_CHUNK_SIZE if arrays else CHUNK_SIZE) * (LABELLED_FACTOR if labelled else 1)
+    size = ARRAY_CHUNK_SIZE if arrays else CHUNK_SIZE
+    return size * LABELLED_FACTOR if labelled else size
 
 
 class Chunk(NamedTuple):
@@ -34,7 +36,9 @@ class Column:
         if not (single or is_column(values)):
             refuse_if_lazy(values)
             raise TypeError(f"{name} must be a list or another flat column, not {quote(values)}")
-        self.name, self.single, self.hint = name, single, hint
+        self.name = name
+        self.single = single
+        self.hint = hint
         self.sliced = type(values) is list or is_known_array(values)
         if not (single or self.sliced):
             values = iterate(as_list(values) if is_array(values) else values)
@@ -55,7 +59,8 @@ class Column:
     def take(self, size: int) -> Any:
         """Return the values for the next `size` runs."""
         runs = self.taken + size
-        if len(part := self.take_up_to(size)) < size:
+        part = self.take_up_to(size)
+        if len(part) < size:
             raise self._unequal(f"{self.taken}, but the runs number at least {runs}")
         return part
 
@@ -75,19 +80,25 @@ Labels = list[tuple[str, Column]]  # Each part of each label, and the option tha
 def column_chunks(true: Column, selected: Column, labels: Labels) -> Iterator[Chunk]:
     """Pair the ranks by position. There is a run for each selected rank."""
     columns = [true, selected, *(column for _, column in labels)]
-    arrays = all(is_known_array(c.values) for c in columns) and "replicate" not in dict(labels)
-    size = chunk_size(labelled=bool(labels), arrays=arrays)  # Replicates stop the grouping.
-    while runs := len(part := selected.take_up_to(size)):
-        yield Chunk(selected.taken - runs, [true.take(runs), part])
+    arrays = all(is_known_array(column.values) for column in columns)
+    grouped = "replicate" not in dict(labels)  # Only grouping makes a large chunk pay.
+    size = chunk_size(labelled=bool(labels), arrays=arrays and grouped)
+    while True:
+        start = selected.taken
+        part = selected.take_up_to(size)
+        if len(part) == 0:
+            break
+        yield Chunk(start, [true.take(len(part)), part])
     true.finish()
 
 
 def add_labels(chunks: Iterator[Chunk], labels: Labels) -> Iterator[Chunk]:
     """Set columns of labels beside the runs, provided that there are any runs."""
     if (first := next(chunks, None)) is None:
-        raise ValueError("there are no runs to score. Note that an iterator can be read only once")
+        raise ValueError(NO_RUNS)
+    added = [option for option, _ in labels]
     for start, columns, options in chain([first], chunks):
         parts = [column.take(len(columns[0])) for _, column in labels]
-        yield Chunk(start, [*columns, *parts], [*options, *(option for option, _ in labels)])
+        yield Chunk(start, [*columns, *parts], [*options, *added])
     for _, column in labels:
         column.finish()

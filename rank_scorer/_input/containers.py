@@ -64,7 +64,12 @@ def is_pair_array(value: object) -> bool:
 
 def is_time(value: object) -> bool:
     """Spot NumPy's dates and durations, which pass for integers once converted."""
-    return is_array(value) and getattr(getattr(value, "dtype", None), "kind", None) in ("m", "M")
+    return is_array(value) and _numpy_kind(value) in ("m", "M")
+
+
+def _numpy_kind(array: Any) -> str | None:
+    dtype = getattr(array, "dtype", None)
+    return getattr(dtype, "kind", None)
 
 
 def may_have_attributes(value: object) -> bool:
@@ -97,7 +102,9 @@ def keys_of(source: Any) -> list[Any]:
         if _has(source, "keys"):
             first = next(iter(source.keys()), None)
             # A pandas Series is a record only if its index is text.
-            return [] if is_array(source) and not isinstance(first, str) else list(source.keys())
+            if is_array(source) and not isinstance(first, str):
+                return []
+            return list(source.keys())
     return list(struct_names(source))
 
 
@@ -122,8 +129,9 @@ def load(value: Any) -> Any:
     # Its own items are trusted first, since an array may lack their mask or merge their types.
     if any(_has(value, method) for method in _LISTING_METHODS):
         return value
-    has_numpy_type = hasattr(getattr(value, "dtype", None), "kind")
-    return value if isinstance(value, Iterable) and not has_numpy_type else value.__array__()
+    if isinstance(value, Iterable) and _numpy_kind(value) is None:
+        return value
+    return value.__array__()
 
 
 def refuse_if_lazy(value: object) -> None:
@@ -162,8 +170,3 @@ def cut(column: Any, start: int, stop: int) -> Any:
 def index_of(value: Any) -> Any:
     """Return the index of a pandas series, or None for anything else."""
     return value.index if _has(value, "iloc") else None
-
-
-def is_same_index(index: Any, other: Any) -> bool:
-    """Tell quickly that two pandas indexes agree. False leaves it open."""
-    return _has(index, "equals") and bool(index.equals(other))

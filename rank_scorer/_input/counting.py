@@ -32,17 +32,15 @@ class _Coded(NamedTuple):
 
 def count_distinct(columns: Sequence[Any], *, futile: bool) -> Distinct:
     """Count the runs in two columns of ranks and any of labels, unless that is futile."""
-    if (runs := len(columns[0])) >= GROUPED_FROM and not futile:
+    runs = len(columns[0])
+    if runs >= GROUPED_FROM and not futile:
         with suppress(Exception):  # A library may raise anything at a cell that it cannot count.
-            for name, count_with in [("numpy", _count_arrays), ("polars", _count_polars)]:
-                library = sys.modules.get(name) if all(map(is_array, columns)) else None
-                if library and (found := count_with(library, columns)):
-                    return found
-            return _count_lists([as_list(column) for column in columns])
+            return _count_arrays(columns) or _count_polars(columns) or _count_lists(columns)
     return Distinct(columns, [1] * runs)
 
 
 def _count_lists(columns: Sequence[Any]) -> Distinct:
+    columns = list(map(as_list, columns))
     types = [list(map(type, ranks)) for ranks in columns[:2]]
     mixed = [kinds for kinds in types if kinds.count(kinds[0]) < len(kinds)]
     if len(columns) <= 4 and not mixed:
@@ -72,26 +70,32 @@ def _count_bytes(columns: Sequence[Any]) -> Distinct:
     return Distinct(distinct, list(runs.values()))
 
 
-def _count_polars(pl: Any, columns: Sequence[Any]) -> Distinct | None:
-    if not all(isinstance(column, pl.Series) for column in columns):
+def _count_polars(columns: Sequence[Any]) -> Distinct | None:
+    pl = sys.modules.get("polars")
+    if pl is None or not all(isinstance(column, pl.Series) for column in columns):
         return None
     dtypes = (str(column.dtype) for column in columns)
     if not all(_PLAIN_NUMBERS.match(dtype) or dtype.startswith(_POLARS_TEXT) for dtype in dtypes):
         return None
     frame = pl.DataFrame({str(i): column for i, column in enumerate(columns)})
     groups = frame.lazy().group_by(frame.columns, maintain_order=True)  # Lazy is the faster.
-    *distinct, times = map(as_list, groups.agg(times=pl.col("0").len()).collect().get_columns())
+    counted = groups.agg(times=pl.col("0").len()).collect()
+    *distinct, times = map(as_list, counted.get_columns())
     return Distinct(distinct, times)
 
 
-def _count_arrays(np: Any, columns: Sequence[Any]) -> Distinct | None:
+def _count_arrays(columns: Sequence[Any]) -> Distinct | None:
+    np = sys.modules.get("numpy")
+    if np is None or not all(map(is_array, columns)):
+        return None
     coded: list[_Coded] = []
     for index, column in reversed(list(enumerate(columns))):  # Labels are likeliest not to suit.
         if (encoded := _encode(np, column, is_label=index >= 2)) is None:
             return None
         coded.insert(0, encoded)
     shape = [len(column.values) for column in coded]
-    if (size := math.prod(shape)) >= 2**63:
+    size = math.prod(shape)
+    if size >= 2**63:
         return None
     # Each run becomes one key, whose digits are the codes of its cells.
     keys = coded[0].codes.astype(np.uint8 if size < 256 else np.int64)

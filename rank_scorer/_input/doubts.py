@@ -13,10 +13,11 @@ from functools import lru_cache
 from itertools import chain, combinations
 from typing import Any
 
-from .containers import index_of, is_same_index
+from .containers import index_of
 from .values import clean_label, fold, quote, read_numeral
 
 _PACKAGE = __name__.rsplit(".", 2)[0]
+_Twins = tuple[Hashable, Hashable]
 
 
 class AmbiguousInputWarning(UserWarning):  # Pickles record this module's name.
@@ -38,32 +39,35 @@ class Doubts:
         """Take over the doubts about one of two batches."""
         for kind, message in other.messages.items():
             self.add(kind, f"in {batch}: {message}")
-        self.indexes |= {f"{name} in {batch}": index for name, index in other.indexes.items()}
+        for name, index in other.indexes.items():
+            self.indexes[f"{name} in {batch}"] = index
 
     def see_column(self, name: str, values: object) -> None:
         """Remember the order of a column, if it has an index unlike those before it."""
-        index = index_of(values)
-        if index is not None and not any(is_same_index(index, i) for i in self.indexes.values()):
-            self.indexes[name] = index
+        with suppress(Exception):  # See `see_order`.
+            index = index_of(values)
+            if index is not None and not any(map(index.equals, self.indexes.values())):
+                self.indexes[name] = index
 
     def see_order(self, cure: str = "Take both from one frame, in one order") -> None:
         """Doubt the indexes so far, if they are out of step, and forget them."""
         for (name, index), (other_name, other) in combinations(self.indexes.items(), 2):
-            if _is_reordered(index, other):
-                self.add(
-                    "order",
-                    f"the indexes of {name} and {other_name} hold the same keys in different "
-                    f"orders, {quote(list(index[:9]))} and {quote(list(other[:9]))}, and are "
-                    f"paired by position. {cure}. If the order is right, drop the indexes with "
-                    "reset_index(drop=True)",
-                )
+            with suppress(Exception):  # Keys may be anything. If they cannot be compared, no doubt.
+                if _is_reordered(index, other):
+                    self.add(
+                        "order",
+                        f"the indexes of {name} and {other_name} hold the same keys in different "
+                        f"orders, {quote(list(index[:9]))} and {quote(list(other[:9]))}, and are "
+                        f"paired by position. {cure}. If the order is right, drop the indexes with "
+                        "reset_index(drop=True)",
+                    )
         self.indexes = {}
 
     def warn(self, methods: Mapping[Hashable, Iterable[Hashable]]) -> None:
         """Look over each method's scenarios, then raise each doubt at the caller's line."""
         self.see_order()
         scenarios = dict.fromkeys(chain(*methods.values()))
-        for option, labels in [("by", methods.keys()), ("scenario_groups", scenarios.keys())]:
+        for option, labels in [("by", methods), ("scenario_groups", scenarios)]:
             if twins := _twins(labels):
                 self.add(
                     "twins",
@@ -76,41 +80,58 @@ class Doubts:
 
 
 def _callers_level() -> int:
-    level, frame = 0, inspect.currentframe()
+    """Count the frames that lie inside this package, under whatever name it was vendored."""
+    level = 0
+    frame = inspect.currentframe()
     while frame and f"{frame.f_globals.get('__name__')}.".startswith(f"{_PACKAGE}."):
-        level, frame = level + 1, frame.f_back
+        level += 1
+        frame = frame.f_back
     return level
 
 
 def _is_reordered(index: Any, other: Any) -> bool:
-    if len(index) != len(other) or is_same_index(index, other):
+    """Compare a pandas index, or the tuple of keys that a scorer kept, with another index."""
+    if len(index) != len(other) or other.equals(index):
         return False
     # Cleaning every key is slow, and one clean key that the first lacks settles it.
     with suppress(Exception):  # pandas cannot subtract every type of index from every other.
         if any(clean_label(key) == key for key in other.difference(index, sort=False)[:9]):
             return False
-    keys, other_keys = list(map(clean_label, index)), list(map(clean_label, other))
+    keys = list(map(clean_label, index))
+    other_keys = list(map(clean_label, other))
     return keys != other_keys and Counter(keys) == Counter(other_keys)
 
 
-def _twins(labels: Collection[Hashable]) -> tuple[Hashable, Hashable] | None:
+def _twins(labels: Collection[Hashable]) -> _Twins | None:
     """Find two labels that look alike, or two such parts at the same place in their labels."""
     if len(labels) < 2:
         return None
-    seen: dict[Hashable, Hashable] = {}
+    if twins := _whole_twins(labels):
+        return twins
     places: dict[int, dict[Hashable, None]] = defaultdict(dict)
+    for label in labels:
+        if isinstance(label, tuple):
+            for place, part in enumerate(label):
+                places[place][part] = None
+    for parts in places.values():
+        if twins := _twins(parts):
+            return twins
+    return None
+
+
+def _whole_twins(labels: Iterable[Hashable]) -> _Twins | None:
+    seen: dict[Hashable, Hashable] = {}  # The first label to have each look.
     for label in labels:
         for look in _looks(label):
             if seen.setdefault(look, label) is not label:
                 return seen[look], label
-        for place, part in enumerate(label if isinstance(label, tuple) else ()):
-            places[place][part] = None
     # Many fractions share a float32 by chance, so it counts only if it is a label itself.
     for look, label in seen.items():
-        for single in _as_float32(look) if isinstance(look, float) else ():
-            if seen.get(single, label) is not label:
-                return label, seen[single]
-    return next(filter(None, map(_twins, places.values())), None)
+        if isinstance(look, float):
+            for single in _as_float32(look):
+                if seen.get(single, label) is not label:
+                    return label, seen[single]
+    return None
 
 
 def _looks(label: Hashable) -> tuple[Hashable, ...]:
@@ -129,13 +150,26 @@ def _readings(text: str) -> tuple[Hashable, ...]:
     text = fold(unicodedata.normalize("NFKC", text)).replace("\ufeff", "")
     if (number := read_numeral(text)) is None:
         return (text,)
-    is_whole = number == number.to_integral_value()
-    return (number,) if is_whole else (float(number), Decimal(f"{number:.12g}"))
+    if number == number.to_integral_value():
+        return (number,)
+    return float(number), Decimal(f"{number:.12g}")
 
 
 def _as_float32(number: float) -> list[Hashable]:
-    """Round to 24 bits. A file shows 7 to 9 digits of them, which is a sign only beside more."""
+    """Return the looks of a number's float32: in full, and as a file shows it, to 7 to 9 digits.
+
+    The short forms count only for a number of more than 9 digits, and only if they have more than
+    6 themselves. So 1/3 looks like 0.33333334, but 0.12345671 does not look like 0.1234567, nor
+    0.1000000001 like 0.1.
+    """
     mantissa, exponent = math.frexp(number)
     single = round(mantissa * 2**24, 0) * 2.0 ** (exponent - 24)
-    saved = [float(f"{single:.{n}g}") for n in (7, 8, 9) if float(f"{number:.9g}") != number]
-    return [single, Decimal(f"{single:.12g}"), *(x for x in saved if float(f"{x:.6g}") != x)]
+    looks: list[Hashable] = [single, Decimal(f"{single:.12g}")]
+    if _round(number, 9) != number:
+        saved = (_round(single, digits) for digits in (7, 8, 9))
+        looks += [short for short in saved if _round(short, 6) != short]
+    return looks
+
+
+def _round(number: float, digits: int) -> float:
+    return float(f"{number:.{digits}g}")

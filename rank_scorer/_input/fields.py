@@ -94,7 +94,10 @@ def source_with_field(sources: Sequence[Fields], name: str) -> Fields | None:
     for source in sources:
         if source.has_exactly(name):
             return source
-    return next((source for source in sources if source.find(name) is not None), None)
+    for source in sources:
+        if source.find(name) is not None:
+            return source
+    return None
 
 
 def has_field(sources: Sequence[Fields], name: str) -> bool:
@@ -118,5 +121,7 @@ def no_field(sources: Sequence[Fields], name: str, option: str) -> str:
     cure = f"Name the right one with {option}="
     if len(found) == 1 and (delimiter := re.search("[;\t,]", str(found[0]))):
         cure = f"Read the file with delimiter={delimiter[0]!r}"
-    listed = ", ".join(map(quote, found[:50])) + (", ..." if len(found) > 50 else "")
+    listed = ", ".join(map(quote, found[:50]))
+    if len(found) > 50:
+        listed += ", ..."
     return f"no field {name!r} among [{listed}]. {cure}"

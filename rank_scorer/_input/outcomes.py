@@ -26,12 +26,16 @@ class Outcome(NamedTuple):
     replicate: Hashable
 
 
-def count_outcomes(chunks: Iterator[Chunk], request: Request) -> Iterator[tuple[Outcome, int]]:
-    """Yield the distinct outcomes of each chunk, and how often each occurs in it."""
+Counted = Iterator[tuple[Outcome, int]]  # Each with the number of runs that it stands for.
+
+
+def count_outcomes(chunks: Iterator[Chunk], request: Request) -> Counted:
+    """Yield the distinct outcomes of each chunk. Runs with a replicate are not grouped."""
     for chunk in chunks:
         columns, times = count_distinct(chunk.columns, futile="replicate" in chunk.options)
         try:
-            yield from zip(check_runs(chunk._replace(columns=columns), request), times, strict=True)
+            outcomes = check_runs(chunk._replace(columns=columns), request)
+            yield from zip(outcomes, times, strict=True)
         except (TypeError, ValueError):
             list(check_runs(chunk, request))  # Fail again, ungrouped, to give the run's own index.
             raise  # pragma: no cover
@@ -43,7 +47,9 @@ def check_runs(chunk: Chunk, request: Request) -> Iterator[Outcome]:
 
     def labels(option: str) -> Iterator[Hashable]:
         parts = [part for part, owner in zip(cells, chunk.options, strict=True) if owner == option]
-        return _map_once(partial(as_label, option), *parts) if parts else repeat(None)
+        if not parts:
+            return repeat(None)
+        return _map_once(partial(as_label, option), *parts)
 
     # Answers are kept between calls, so not for values that could change, as a tensor could.
     kinds = set(map(type, chain(true, selected)))
@@ -57,7 +63,7 @@ def check_runs(chunk: Chunk, request: Request) -> Iterator[Outcome]:
 def _map_once(check: Callable[..., Any], *columns: Any) -> Iterator[Any]:
     """Map a check over cells, and remember its answers if the cells can be hashed."""
     with suppress(TypeError, ValueError):
-        set(chain(*columns))
+        set(chain(*columns))  # It raises if they cannot.
         check = lru_cache(4096, typed=True)(check)
     return map(check, *columns)
 

@@ -2,16 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
-from dataclasses import replace
-from itertools import islice, starmap, tee, zip_longest
+from itertools import islice, tee, zip_longest
 from typing import Any
 
 from .batches import Request, chunks_from_batch
 from .columns import chunk_size
 from .containers import is_column, load
-from .doubts import Doubts
 from .fields import Fields, has_field
-from .outcomes import Outcome, Ranks, check_runs
+from .outcomes import Counted, Outcome, Ranks, check_runs
 from .values import located, quote
 
 _CURE = "Give both batches one run per data set, and name the data set's field in replicate="
@@ -19,22 +17,32 @@ _Runs = Iterator[tuple[int, Outcome]]  # Each with its index in the batch.
 _Table = dict[Hashable, dict[Hashable, Ranks]]  # By scenario, then by replicate.
 
 
-def count_pairs(runs: Any, baseline: Any, request: Request) -> Iterator[tuple[Outcome, int]]:
+def count_pairs(runs: Any, baseline: Any, request: Request) -> Counted:
     """Yield the outcomes of `runs`, each with the baseline's selection as one more rank."""
-    ours, theirs = {}, {}
+    our_labels = {}
+    their_labels = {}
     for option, given in request.labels.items():
         labels = load(given)
-        one_shot = is_column(labels) and not isinstance(labels, Sized)
-        ours[option], theirs[option] = tee(labels) if one_shot else (labels, labels)
-    batches = _read("runs", runs, ours, request), _read("baseline", baseline, theirs, request)
-    pairs = _by_position(*batches) if ours["replicate"] is None else _by_replicate(*batches)
-    while distinct := Counter(islice(pairs, chunk_size(labelled=False))):
-        yield from zip(starmap(Outcome, distinct), distinct.values(), strict=True)
+        if is_column(labels) and not isinstance(labels, Sized):  # It can be read only once.
+            our_labels[option], their_labels[option] = tee(labels)
+        else:
+            our_labels[option] = their_labels[option] = labels
+    ours = _read("runs", runs, our_labels, request)
+    theirs = _read("baseline", baseline, their_labels, request)
+    pair_up = _by_position if request.labels["replicate"] is None else _by_replicate
+    pairs = pair_up(ours, theirs)
+    size = chunk_size(labelled=False)
+    while distinct := Counter(islice(pairs, size)):
+        for pair, times in distinct.items():
+            yield Outcome(*pair), times
     request.doubts.see_order("Pair them by replicate=, the field that names each run's data set")
 
 
-def _read(name: str, runs: Any, labels: dict[str, Any], shared: Request) -> _Runs:
-    """Check one batch. Its errors and doubts say which, but the caller's own pass unchanged."""
+def _read(name: str, runs: Any, labels: dict[str, Any], call: Request) -> _Runs:
+    """Check one batch, then report its doubts and the fields of its labels to the whole call.
+
+    Its errors and doubts say which batch it is, but the caller's own errors pass unchanged.
+    """
     foreign = []
 
     def iterate(values: Iterable[Any]) -> Iterator[Any]:
@@ -45,8 +53,10 @@ def _read(name: str, runs: Any, labels: dict[str, Any], shared: Request) -> _Run
             foreign.append(error)
             raise
 
-    request = replace(shared, labels=labels, doubts=Doubts(), iterate=iterate)
-    request.columns_as, is_ordered = "zip(true, selected)", labels["replicate"] is None
+    request = Request(
+        call.fields, call.on_failure, labels, iterate, columns_as="zip(true, selected)"
+    )
+    is_ordered = labels["replicate"] is None
     try:
         if is_ordered and isinstance(runs, (set, frozenset)):
             raise TypeError(
@@ -61,8 +71,9 @@ def _read(name: str, runs: Any, labels: dict[str, Any], shared: Request) -> _Run
         raise located(f"in {name}", error) from None
     if not is_ordered:  # Then only the batch's own columns need be in step.
         request.doubts.see_order()
-        _doubt_borrowed_labels(shared, request.sources)
-    shared.doubts.adopt(name, request.doubts)
+        _doubt_borrowed_labels(call, request.sources)
+    call.doubts.adopt(name, request.doubts)
+    call.names |= request.names
 
 
 def _doubt_borrowed_labels(request: Request, batch: Sequence[Fields]) -> None:
@@ -94,14 +105,16 @@ def _by_position(runs: _Runs, baseline: _Runs) -> Iterator[tuple[Any, ...]]:
 
 
 def _by_replicate(runs: _Runs, baseline: _Runs) -> Iterator[tuple[Any, ...]]:
-    ours, theirs = _by_labels("runs", runs), _by_labels("baseline", baseline)
-    if lone := _no_partner("runs", ours, theirs) + _no_partner("baseline", theirs, ours):
+    ours = _by_labels("runs", runs)
+    theirs = _by_labels("baseline", baseline)
+    lone = _no_partner("runs", ours, theirs) + _no_partner("baseline", theirs, ours)
+    if lone:
         raise ValueError(
             f"{lone}First check that labels have the same type in both batches. If the absent run "
             "crashed or was killed, add it as a failure, with no selected rank. If it was never "
             "tried, keep only the data sets that both methods saw"
         )
-    for scenario in list(ours):
+    for scenario in list(ours):  # Each is let go once it is paired, to save memory.
         partners = theirs.pop(scenario)
         for replicate, ranks in ours.pop(scenario).items():
             true, other = partners[replicate]
@@ -128,8 +141,13 @@ def _by_labels(name: str, runs: _Runs) -> _Table:
 
 
 def _no_partner(name: str, table: _Table, other: _Table) -> str:
-    lone = ((r, h) for h in table for r in table[h] if r not in other.get(h, ()))
-    return next((f"replicate {quote(r)}{_in(h)} of {name} has no partner. " for r, h in lone), "")
+    """Name the first run of a table that the other lacks, if there is one."""
+    for scenario, replicates in table.items():
+        partners = other.get(scenario, ())
+        for replicate in replicates:
+            if replicate not in partners:
+                return f"replicate {quote(replicate)}{_in(scenario)} of {name} has no partner. "
+    return ""
 
 
 def _in(scenario: Hashable) -> str:

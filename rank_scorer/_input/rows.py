@@ -25,7 +25,9 @@ class RowReader:
 
     def __init__(self, rank_names: Sequence[str], labels: Names, columns_as: str) -> None:
         self.wanted = [*rank_names, *chain(*labels.values())]
-        self._rank_names, self._labels, self._columns_as = rank_names, labels, columns_as
+        self._rank_names = rank_names
+        self._labels = labels
+        self._columns_as = columns_as
         self._options = [option for option, names in labels.items() for _ in names]
         # What careful reading has learnt, so that the rows which follow can skip it:
         self._getters: dict[object, _Getter] = {}  # How to read each layout of row.
@@ -34,23 +36,29 @@ class RowReader:
 
     def chunks(self, rows: Iterator[Any]) -> Iterator[Chunk]:
         """Yield the columns of the rows. A blank row ends a chunk, so that indexes stay true."""
-        size, width = chunk_size(labelled=bool(self._labels)), len(self.wanted)
+        size = chunk_size(labelled=bool(self._labels))
+        width = len(self.wanted)
         start = 0
         while True:
             cells, at_blank = self._read_to_blank(islice(rows, size), start)
             if cells:
-                yield Chunk(start, [cells[offset::width] for offset in range(width)], self._options)
+                columns = [cells[offset::width] for offset in range(width)]
+                yield Chunk(start, columns, self._options)
             elif not at_blank:
                 return
-            start += len(cells) // width + at_blank
+            start += len(cells) // width
+            if at_blank:
+                start += 1
             self._getters.clear()
             self._filled.clear()
 
     def _read_to_blank(self, rows: Iterator[Any], start: int) -> tuple[list[Any], bool]:
         """Return the cells of the rows, end to end, and whether a blank row stopped them."""
         pair_classes = () if self._labels else (tuple, list)
-        plain_classes, filled = self._plain_classes, self._filled
-        by_key, by_attribute = itemgetter(*self.wanted), attrgetter(*self.wanted)
+        plain_classes = self._plain_classes
+        filled = self._filled
+        by_key = itemgetter(*self.wanted)
+        by_attribute = attrgetter(*self.wanted)
         # Cells are copied as each row arrives, since a generator may refill one dict or list.
         cells: list[Any] = []
         for row in rows:
@@ -64,15 +72,18 @@ class RowReader:
                 if kind in plain_classes:
                     cells += by_attribute(row)
                     continue
-                if kind is dict and (own := by_key(row))[0] in filled and None not in row:
-                    cells += own
-                    continue
+                if kind is dict:
+                    own = by_key(row)
+                    if own[0] in filled and None not in row:
+                        cells += own
+                        continue
             except (AttributeError, KeyError, TypeError, ValueError):
                 pass  # An odd row, which is read with care.
             try:
                 own = self._read_mapping(row) if isinstance(row, Mapping) else self._read(row)
             except (TypeError, ValueError) as error:
-                raise located(f"run {start + len(cells) // len(self.wanted)}", error) from None
+                index = start + len(cells) // len(self.wanted)
+                raise located(f"run {index}", error) from None
             if not own:
                 return cells, True
             cells += own
@@ -82,14 +93,13 @@ class RowReader:
         """Return a mapping's cells, or none if it is blank."""
         if row and not any_filled(row.values()):
             return ()
-        if (layout := tuple(row)) not in self._getters:
-            self._getters[layout] = self._getter(Fields(row, self._rank_names))
+        getter = self._getter_for(tuple(row), row)
         if None in row and any_filled([row[None]]):
             raise ValueError(
                 f"the cells {quote(row[None])} lie beyond the header, so others may have shifted. "
                 "Quote any cell that holds the delimiter. Only if none does, name every column"
             )
-        cells = self._getters[layout](row)
+        cells = getter(row)
         if isinstance(cells[0], (str, Number)) and any_filled(cells[:1]):
             self._filled.add(cells[0])
         return cells
@@ -100,18 +110,24 @@ class RowReader:
             *getattr(row, "__dict__", ()),
             *(hasattr(row, name) for name in self.wanted),
         ]
-        if (layout := (type(row), *names)) not in self._getters:
-            self._getters[layout] = self._getter(Fields(row, self._rank_names))
-        return self._getters[layout](row)
+        getter = self._getter_for((type(row), *names), row)
+        return getter(row)
 
     def _read_pair(self, row: Any) -> Sequence[Any]:
-        if len(pair := tuple(islice(row, 3))) != 2:
+        pair = tuple(islice(row, 3))
+        if len(pair) != 2:
             raise ValueError(_not_a_pair(row, self._columns_as))
-        for option, names in self._labels.items():
-            raise ValueError(no_field([], names[0], option))
+        if self._labels:
+            option = self._options[0]
+            raise ValueError(no_field([], self._labels[option][0], option))
         return pair
 
-    def _getter(self, row: Fields) -> _Getter:
+    def _getter_for(self, layout: object, row: Any) -> _Getter:
+        if layout not in self._getters:
+            self._getters[layout] = self._new_getter(Fields(row, self._rank_names))
+        return self._getters[layout]
+
+    def _new_getter(self, row: Fields) -> _Getter:
         if is_pair(row):
             return self._read_pair
         if not row.has_names:
@@ -131,7 +147,8 @@ def any_filled(cells: Iterable[object]) -> bool:
     """Whether some cell is neither blank nor missing."""
     for cell in cells:
         # csv.DictReader puts the cells that lie beyond the header in a list, under None.
-        if any_filled(cell) if type(cell) is list else clean_label(cell) is not None:
+        is_filled = any_filled(cell) if type(cell) is list else clean_label(cell) is not None
+        if is_filled:
             return True
     return False
 

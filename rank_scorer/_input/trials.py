@@ -38,8 +38,10 @@ def _as_labels(values: Iterable[object]) -> Iterator[Hashable]:
 
 def chunks_from_trial(truth: Any, observations: Any, request: batches.Request) -> Iterator[Chunk]:
     """Cut up a batch on one side, or true ranks on one side and selected ranks on the other."""
-    truth, observations = load(truth), load(observations)
-    left, right = Fields(truth, request.fields), Fields(observations, request.fields)
+    truth = load(truth)
+    observations = load(observations)
+    left = Fields(truth, request.fields)
+    right = Fields(observations, request.fields)
     if _is_matrix(right, pairs_allowed=truth is None):
         raise TypeError(f"observations are a matrix, not selected ranks. {_MATRIX_CURE}")
     if truth is None:
@@ -69,7 +71,8 @@ def chunks_from_trial(truth: Any, observations: Any, request: batches.Request) -
 
 def _has_only_one_true_rank(truth: Fields) -> bool:
     """Whether truth is a record beside which None is a failed run, and not a batch."""
-    true, selected = truth.find(truth.true_name), truth.find(truth.selected_name)
+    true = truth.find(truth.true_name)
+    selected = truth.find(truth.selected_name)
     return true is not None and selected is None and is_single(truth.get(true))
 
 

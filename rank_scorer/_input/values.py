@@ -96,7 +96,9 @@ def clean_label(value: object) -> Hashable:
         return unicodedata.normalize("NFC", value.strip()) or None
     if isinstance(value, tuple):
         return tuple(map(clean_label, value))
-    return None if type(value) is not int and _is_missing(value) else value
+    if type(value) is int:  # The usual kind, which cannot be missing.
+        return value
+    return None if _is_missing(value) else value
 
 
 def fold(text: str) -> str:
@@ -122,7 +124,8 @@ def numbered(checked: Iterable[_T], index: int = 0) -> Iterator[_T]:
 
 def located(place: str, error: Exception) -> Exception:
     """Return an error that says where it is. One of another class is not ours to reword."""
-    return type(error)(f"{place}: {error}") if type(error) in (TypeError, ValueError) else error
+    kind = type(error)
+    return kind(f"{place}: {error}") if kind in (TypeError, ValueError) else error
 
 
 def quote(value: object) -> str:

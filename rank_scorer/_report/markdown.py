@@ -41,12 +41,14 @@ def _width(text: str) -> int:
 
 def decimals(margins: Iterable[float]) -> str:
     """Format to three decimals, or as many as keep the smallest margin from printing as 0."""
-    return f".{max([3, *(-math.floor(math.log10(margin)) for margin in margins if margin > 0)])}f"
+    needed = [-math.floor(math.log10(margin)) for margin in margins if margin > 0]
+    return f".{max([3, *needed])}f"
 
 
 def number(value: float, spec: str) -> str:
     """Format a figure. If it rounds to zero, it loses its sign."""
-    return format(0.0 if format(value, spec) == format(-0.0, spec) else value, spec)
+    text = format(value, spec)
+    return format(0.0, spec) if text == format(-0.0, spec) else text
 
 
 def with_margins(figures: Sequence[tuple[float, float]], spec: str) -> list[str]:
@@ -60,24 +62,31 @@ def with_margins(figures: Sequence[tuple[float, float]], spec: str) -> list[str]
 
 def legend(subject: str, confidence: float | None) -> str:
     """Say what the error bars are, unless their confidence is unknown."""
-    percent = confidence and float(format(100 * confidence, decimals([100 - 100 * confidence])))
-    return f"{subject} of the {percent:.15g}% confidence interval." if confidence else ""
+    if not confidence:
+        return ""
+    percent = 100 * confidence
+    spec = decimals([100 - percent])  # So 99.9999 does not round to 100.
+    rounded = float(format(percent, spec))
+    return f"{subject} of the {rounded:.15g}% confidence interval."
 
 
 def render(rows: Sequence[Sequence[str]], key: str, notes: Sequence[str], labels: int = 1) -> str:
     """Lay out a header and rows, each of some labels and then figures, with a key and notes."""
-    columns = []
-    for place, column in enumerate(zip(*rows, strict=True)):
-        if place < labels:
-            texts = list(map(_escape, column))
-            width = max(map(_width, texts))
-            cells = [f" {text}{' ' * (width - _width(text))} " for text in texts]
-            cells.insert(1, f":{'-' * width}-")
-        else:
-            width = max(map(len, column))
-            cells = [f" {figure.replace('nan', 'NaN'):>{width}} " for figure in column]
-            cells.insert(1, f"-{'-' * width}:")
-        columns.append(cells)
+    texts = list(zip(*rows, strict=True))
+    columns = [*map(_label_column, texts[:labels]), *map(_figure_column, texts[labels:])]
     table = "\n".join(f"|{'|'.join(row)}|" for row in zip(*columns, strict=True))
     bullets = "\n".join(f"- {_escape(note)}" for note in notes)
     return "\n\n".join(filter(None, [table, key, bullets]))
+
+
+def _label_column(labels: Sequence[str]) -> list[str]:
+    texts = list(map(_escape, labels))
+    width = max(map(_width, texts))
+    heading, *cells = (f" {text}{' ' * (width - _width(text))} " for text in texts)
+    return [heading, f":{'-' * width}-", *cells]
+
+
+def _figure_column(figures: Sequence[str]) -> list[str]:
+    width = max(map(len, figures))
+    heading, *cells = (f" {figure.replace('nan', 'NaN'):>{width}} " for figure in figures)
+    return [heading, f"-{'-' * width}:", *cells]

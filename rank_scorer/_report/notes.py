@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from .._input.values import quote
-from .._tally import Scenarios, Terms
+from .._tally import RATE, Scenarios, Terms
 from ..metrics import METRICS
 
 _MOST_NOTES = 10
@@ -20,32 +20,43 @@ def label_text(label: Hashable) -> str:
 def some_of(labels: Iterable[Hashable], count: int) -> str:
     """Quote the first few of `count` labels, and count the rest."""
     quoted = [quote(label_text(label)) for label in islice(labels, 3)]
-    return _and([*quoted, f"{count - 3} more"] if count > 3 else quoted)
+    if count > 3:
+        quoted.append(f"{count - 3} more")
+    return _and(quoted)
 
 
 def _and(words: Sequence[str]) -> str:
-    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else words[0]
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _where(labels: Sequence[Hashable], count: int = 0) -> str:
-    count = count or len(labels)  # Pooled runs have the one label None.
-    return "" if labels[0] is None else f" in scenario{'s' * (count > 1)} {some_of(labels, count)}"
+    """Name some scenarios. `count` is their number, if the labels are only the first few."""
+    if labels[0] is None:  # The runs are pooled.
+        return ""
+    count = count or len(labels)
+    noun = "scenarios" if count > 1 else "scenario"
+    return f" in {noun} {some_of(labels, count)}"
 
 
 def why_undefined(terms: Mapping[str, Terms], unit: str = "run") -> list[str]:
     """Explain each metric that has no value. The unit is "run" or "pair"."""
     loss = "pair has a failed run" if unit == "pair" else "run failed"
-    lost = {name: [label for label, sums in terms[name].items() if not sums.n] for name in terms}
-    wholly = {label for name in terms if METRICS[name].over == "all" for label in lost[name]}
-    causes: dict[str, list[str]] = {}
+    lost = {}
+    wholly_lost = set()
+    for name, parts in terms.items():
+        lost[name] = [label for label, sums in parts.items() if not sums.n]
+        if METRICS[name].over == "all":
+            wholly_lost.update(lost[name])
+    causes = defaultdict(list)
     for name, parts in terms.items():
         over = METRICS[name].over
         if not parts:
             rank = "0" if over == "null" else "above 0"
-            causes.setdefault(f"there are no {over} runs (true rank {rank})", []).append(name)
+            causes[f"there are no {over} runs (true rank {rank})"].append(name)
         elif lost[name]:
-            kind = "" if wholly.issuperset(lost[name]) else f"{over} "
-            causes.setdefault(f"every {kind}{loss}{_where(lost[name])}", []).append(name)
+            kind = "" if wholly_lost.issuperset(lost[name]) else f"{over} "
+            causes[f"every {kind}{loss}{_where(lost[name])}"].append(name)
     return [
         f"{_and(names)} {'are' if len(names) > 1 else 'is'} NaN because {cause}."
         for cause, names in causes.items()
@@ -66,7 +77,7 @@ def why_no_se(
     notes = []
     for (what, where), names in causes.items():
         note = f"se is NaN for {_and(names)} because only one {what} counts{where}."
-        means = [name for name in names if METRICS[name].bounds]
+        means = [name for name in names if METRICS[name].bounds != RATE]
         if what != "run":
             note += " Without it, there is no interval."
         elif means:
@@ -82,17 +93,18 @@ def why_no_se(
 
 def left_out(terms: Mapping[str, Terms], unit: str) -> list[str]:
     """Count the runs or pairs that each metric lost to failures."""
-    if unit == "run" and any("drop" in METRICS[name].penalty for name in terms):
-        return []  # That metric counts every failed run, so they are in sight already.
-    losses: dict[int, list[str]] = {}
+    if unit == "run" and "failure_rate" in terms:
+        return []  # The failed runs are in sight already.
+    losses = defaultdict(list)
     for name, parts in terms.items():
         if lost := sum(sums.dropped for sums in parts.values()):
-            losses.setdefault(lost, []).append(name)
-    return [
-        f"{lost} {unit}{'s were' if lost > 1 else ' was'} left out of {_and(names)} because "
-        f"{'a run' if unit == 'pair' else 'the method'} failed."
-        for lost, names in losses.items()
-    ]
+            losses[lost].append(name)
+    culprit = "a run" if unit == "pair" else "the method"
+    notes = []
+    for lost, names in losses.items():
+        subject = f"{lost} {unit}s were" if lost > 1 else f"1 {unit} was"
+        notes.append(f"{subject} left out of {_and(names)} because {culprit} failed.")
+    return notes
 
 
 def lacking_scenarios(own: Scenarios, most: Mapping[Hashable, int]) -> list[str]:
@@ -102,11 +114,12 @@ def lacking_scenarios(own: Scenarios, most: Mapping[Hashable, int]) -> list[str]
     # Only a few are looked for, since thousands of methods may each lack thousands.
     lacking = (label for label in most if label not in own)
     where = _where(list(islice(lacking, 3)), len(most) - len(own))
-    return [
+    note = (
         f"Runs are lacking{where}, so the rows' means are over different scenarios. Runs that "
         "failed belong in the table, with no selected rank. In a breakdown by a factor, name its "
         "field in both by and scenario_groups."
-    ]
+    )
+    return [note]
 
 
 def lacking_runs(own: Scenarios, most: Mapping[Hashable, int]) -> list[str]:
@@ -115,18 +128,19 @@ def lacking_runs(own: Scenarios, most: Mapping[Hashable, int]) -> list[str]:
     if not short:
         return []
     fewer = sum(most[label] - own[label].runs for label in short)
-    return [
+    note = (
         f"This row's runs{_where(short)} are {fewer} fewer than the most that a row has. Runs that "
         "failed belong in the table, with no selected rank, while copies do not."
-    ]
+    )
+    return [note]
 
 
 def merge(notes: Mapping[Hashable, Sequence[str]]) -> list[str]:
     """Gather the notes of a table's rows, and say to which rows each applies."""
-    rows: dict[str, list[Hashable]] = {}
+    rows = defaultdict(list)
     for label, own in notes.items():
         for note in own:
-            rows.setdefault(note, []).append(label)
+            rows[note].append(label)
     merged = [
         note if len(labels) == len(notes) else f"For {some_of(labels, len(labels))}: {note}"
         for note, labels in islice(rows.items(), _MOST_NOTES)

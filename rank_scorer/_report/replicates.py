@@ -1,0 +1,121 @@
+"""Widen the error bars of `intervals` where runs share a replicate, and so may be dependent.
+
+Each of H scenarios has n runs with the mean score ȳ, of which replicate r has m that sum to T.
+Σ is over the scenarios, and Σ_r over the replicates.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from .._tally import Sums, Terms
+from .intervals import ErrorBar, rate_bar
+
+
+class SharedError(NamedTuple):
+    """A metric's error if the runs of a replicate may be dependent."""
+
+    se: float = math.nan  # The cluster-robust (CR2) standard error.
+    df: float = math.nan
+    A: float = math.nan  # 1/runs, if the design is balanced.
+    B: float = math.nan  # 1/replicates, likewise.
+    lone: Sequence[Hashable] = ()  # The scenarios with only one replicate, which leave all NaN.
+
+
+def shared_error(terms: Terms) -> SharedError | None:
+    """Return a metric's shared error, or None if it has no value or no two runs share a replicate.
+
+    u_r = Σ (T - m·ȳ) / (H·sqrt(n(n - m)))     se = sqrt(Σ_r u²)
+    """
+    scenarios = terms.values()
+    replicates = list(chain.from_iterable(map(_replicates, scenarios)))
+    if len(set(replicates)) == len(replicates) or not all(sums.n for sums in scenarios):
+        return None
+    if lone := [label for label, sums in terms.items() if len(set(_replicates(sums))) == 1]:
+        return SharedError(lone=lone)
+    H = len(scenarios)
+    u = defaultdict(list)  # The addends wait for fsum, to which their order makes no difference.
+    for sums in scenarios:
+        n = sums.n
+        for r, m, T in _replicate_totals(sums):
+            # Above and below are multiplied by n, so that large ranks cancel as exact integers.
+            u[r].append((n * T - m * sums.total) / (H * math.sqrt(n * n * n * (n - m))))
+    se = math.sqrt(_sum_of_squares(map(math.fsum, u.values())))
+    return SharedError(se, *_design_terms(scenarios))
+
+
+def _design_terms(scenarios: Collection[Sums]) -> tuple[float, float, float]:
+    """Return df, A and B, which do not depend on the scores.
+
+    a_r = Σ m/n²          df = max(1, (Σ_r a)² / Σ_r a² - 1)
+    b_r = Σ m/(H·n)       B = Σ_r b²
+    A = Σ 1/(H²·n)
+    """
+    H = len(scenarios)
+    # Scenarios of one size are counted together, so that every sum has a fixed order.
+    by_size: dict[int, Counter[int]] = defaultdict(Counter)
+    for sums in scenarios:
+        by_size[sums.n].update(_replicates(sums))
+    a: dict[int, float] = defaultdict(float)
+    b: dict[int, float] = defaultdict(float)
+    for n in sorted(by_size):
+        for r, m in by_size[n].items():
+            a[r] += m / (n * n)
+            b[r] += m / (H * n)
+    df = max(1, math.fsum(a.values()) ** 2 / _sum_of_squares(a.values()) - 1)
+    A = math.fsum(1 / (H**2 * sums.n) for sums in scenarios)
+    return df, A, _sum_of_squares(b.values())
+
+
+def _replicates(sums: Sums) -> Iterable[int]:
+    return chain(*sums.replicates.values())
+
+
+def _replicate_totals(sums: Sums) -> Iterable[tuple[int, int, int]]:
+    """Return each replicate of a scenario, its number of runs, and the sum of their scores."""
+    runs = Counter(_replicates(sums))
+    totals = dict.fromkeys(runs, 0)
+    for y, replicates in sums.replicates.items():
+        if y:
+            for r in replicates:
+                totals[r] += y
+    return zip(runs, runs.values(), totals.values(), strict=True)
+
+
+def _sum_of_squares(values: Iterable[float]) -> float:
+    return math.fsum(x * x for x in values)
+
+
+def widen(bar_at: Callable[[float], ErrorBar], z: float, shared: SharedError) -> ErrorBar:
+    """Return an error bar with the larger of the two se, and with z' in place of z.
+
+    z' = max(z, sqrt((t²·shared² + z²·A·B) / (se² + A²)))
+
+    The terms in A stand for one more error than was seen. It adds A² to the variance if it comes
+    alone, and A·B if its whole replicate errs with it. So with many errors z' is t·shared/se, and
+    with none the study is worth its replicates and not its runs.
+    """
+    se = bar_at(z).se
+    t = student_quantile(z, shared.df)
+    dependent = t**2 * shared.se**2 + z**2 * shared.A * shared.B
+    independent = se**2 + shared.A**2
+    bar = bar_at(max(z, math.sqrt(dependent / independent)))
+    return bar._replace(se=max(se, shared.se))
+
+
+def floor_rate(bar: ErrorBar, scenarios: Iterable[Sums], z: float, shared: SharedError) -> ErrorBar:
+    """Keep a few errors from earning one method's rate a better bound than none would.
+
+    F is the `high` of the same runs with no hit, where z' = z·sqrt(B/A). Then `high` is at least F,
+    and `low` at most 1 - F.
+    """
+    flawless = [Sums(sums.n) for sums in scenarios]
+    F = rate_bar(0.0, flawless, z * math.sqrt(shared.B / shared.A)).high
+    return ErrorBar(bar.se, min(bar.low, 1 - F), max(bar.high, F))
+
+
+def student_quantile(z: float, df: float) -> float:
+    """Return Wallace's approximation of the t that matches z, which errs wide."""
+    return math.sqrt(df * math.expm1((z * (8 * df + 3) / (8 * df + 1)) ** 2 / df))
