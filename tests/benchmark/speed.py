@@ -1,18 +1,15 @@
 """Time rank_scorer beside peers that do no validation: python3 noxfile.py -s bench."""
 
 import csv
-import importlib
 import math
 import platform
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections import defaultdict
 from functools import partial
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -247,6 +244,7 @@ def report_times():
     report("difference, 10^6 pairs", lambda: difference(stream(MILLION), stream(MILLION)))
     for power in (6, 7):
         report(f"10^{power} runs from a generator", lambda n=10**power: score_runs(stream(n)))
+    report("summarize, 100 scenarios of 100 runs", scenarios_of_100(100), 10)
     for function in (score_runs, summarize):
         for power in (4, 5):
             columns = make_columns(10 * 10**power, 10**power)
@@ -282,7 +280,7 @@ def long_label(length):
     return lambda: str(compare(1, [1], by=["x<b " * (length // 4)]))
 
 
-def scenarios_of_100(count, summarize=summarize):
+def scenarios_of_100(count):
     """Give the scenarios unlike rates, since equal ones are computed only once."""
     rng = np.random.default_rng(0)
     true = rng.integers(0, 3, (count, 100))
@@ -297,21 +295,17 @@ def replicated(runs):
     return partial(summarize, columns, scenario_groups="scenario", replicate=np.arange(runs) // 20)
 
 
-def first_release(folder):
-    """Import version 0.1.0 from the git history, under another name."""
-    archive = Path(folder, "release.zip")
-    command = ["git", "archive", "--prefix=first_release/", "-o", archive, "8a1a0c0:rank_scorer"]
-    subprocess.run(command, cwd=Path(__file__).parents[2], check=True)
-    sys.path.append(str(archive))
-    return importlib.import_module("first_release")
+def ragged(runs):
+    """Vary the ranks widely, and give the replicates many different sizes."""
+    rng = np.random.default_rng(0)
+    seeds = np.sqrt(rng.integers(0, runs, runs)).astype(int)
+    return partial(summarize, 1, rng.integers(0, runs, runs), replicate=seeds)
 
 
 def report_growth():
-    with tempfile.TemporaryDirectory() as folder:
-        calls = scenarios_of_100(100), scenarios_of_100(100, first_release(folder).summarize)
-    race("summarize, 100 scenarios of 100", "version 0.1.0", *calls)
     growth("summarize, scenarios of 100 runs", scenarios_of_100, 100)
     growth("summarize with replicate, runs in 20 scenarios", replicated, 10**5)
+    growth("the same in one scenario, with ragged replicates and many ranks", ragged, 5000)
     growth("compare, methods with disjoint scenarios", disjoint_methods, 400)
     growth("printing, characters in a label full of <", long_label, 10**4)
 
