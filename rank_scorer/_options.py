@@ -13,8 +13,10 @@ from ._tally import Metric
 Groups = str | Iterable[Hashable] | None
 OnFailure = Literal["raise", "drop", "penalize"]
 OnUndefined = Literal["warn", "raise", "nan"]
-# These never change: the scorer's repr, which keys checkpoints, does not spell out its defaults.
+# What metrics=None means. These never change: programs rely on them, and the scorer's repr, which
+# keys checkpoints, does not spell them out.
 _DEFAULT_METRICS = ("exact_rate", "mae", "over_rate", "under_rate", "type_i_rate", "power_rate")
+SUMMARY_METRICS = (*_DEFAULT_METRICS, "bias", "failure_rate")
 _FIELDS_RULE = "fields must be two different names, true then selected"
 
 

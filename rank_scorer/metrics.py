@@ -12,7 +12,7 @@ from ._tally import RATE, Metric, Tally, exact_mean
 
 # Each is the mean of a score of the true rank t and the selected rank s, over all the runs, the
 # null ones (t == 0) or the signal ones (t > 0). A failed run has no s, so under "penalize" it
-# scores the penalty, or is dropped if that is None. The defaults are named in _options.py.
+# scores the penalty, or is dropped if that is None. A new row joins no default.
 METRICS = {
     "exact_rate": Metric(lambda t, s: s == t, "all", "higher", bounds=RATE, penalty=0),
     "mae": Metric(lambda t, s: abs(s - t), "all", "lower", bounds=(0.0, inf), penalty=None),

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import asdict, astuple, dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
@@ -11,12 +11,18 @@ from ._input.batches import Request, chunks_from_arguments
 from ._input.fields import RANK_FIELDS
 from ._input.outcomes import Counted, count_outcomes
 from ._input.pairs import count_pairs
-from ._options import Groups, OnFailure, choose_metrics, make_request, normal_quantile
+from ._options import (
+    SUMMARY_METRICS,
+    Groups,
+    OnFailure,
+    choose_metrics,
+    make_request,
+    normal_quantile,
+)
 from ._report import intervals, markdown, notes, replicates
 from ._tally import RATE, Scenarios, Tally, Terms, exact_mean
 from .metrics import METRICS
 
-_FIGURES = ("value", "se", "low", "high", "n")
 _K = TypeVar("_K")
 _V = TypeVar("_V")
 
@@ -109,10 +115,7 @@ class Summary(_Results[str, Estimate]):
 
     def to_records(self) -> list[dict[str, Any]]:
         """Return a dict per metric, with the keys metric, value, se, low, high and n."""
-        return [
-            {"metric": metric, **{name: getattr(estimate, name) for name in _FIGURES}}
-            for metric, estimate in self.items()
-        ]
+        return [{"metric": metric, **asdict(estimate)} for metric, estimate in self.items()]
 
     def __repr__(self) -> str:
         values = ", ".join(f"{metric}={estimate.value:.4g}" for metric, estimate in self.items())
@@ -121,7 +124,7 @@ class Summary(_Results[str, Estimate]):
 
     def __str__(self) -> str:
         spec = markdown.decimals(map(_margin, self.values()))
-        rows = [["metric", *_FIGURES]]
+        rows = [["metric", "value", "se", "low", "high", "n"]]
         for metric, e in self.items():
             figures = (markdown.number(x, spec) for x in (e.value, e.se, e.low, e.high))
             rows.append([metric, *figures, str(e.n)])
@@ -303,7 +306,8 @@ class _Summarizer:
         self.z = normal_quantile(confidence)
         self.confidence = float(confidence)
         self.printed = choose_metrics(METRICS, metrics, request.on_failure)
-        kept = METRICS if metrics is None else self.printed
+        names = SUMMARY_METRICS if metrics is None else self.printed
+        kept = choose_metrics(METRICS, names, request.on_failure)
         self.tally = Tally(kept, request.on_failure, unit)
 
     def read(self, outcomes: Counted) -> dict[Hashable, Scenarios]:
@@ -322,7 +326,7 @@ class _Summarizer:
             *notes.left_out(terms, self.unit),
             *remarks,
         )
-        labelled = {} if None in scenarios else scenarios
+        labelled = {} if None in scenarios else scenarios  # Pooled runs have no table.
         each = {label: self.summary({None: scenario}) for label, scenario in labelled.items()}
         table = self.table(each, "scenario", "scenario_groups")
         return Summary(estimates, table, own, _confidence=self.confidence)

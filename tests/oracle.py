@@ -19,6 +19,7 @@ DEFINITIONS = {
     "failure_rate": (lambda t: True, lambda t, s: 0, 1),
 }
 METRICS = list(DEFINITIONS)
+EIGHT = METRICS[:8]  # Those that have a function, and that a summary holds by default.
 RATES = [name for name in METRICS if name.endswith("_rate")]
 POLICIES = ["raise", "drop", "penalize"]
 

@@ -6,7 +6,7 @@ import pickle
 from pathlib import Path
 
 import pytest
-from oracle import METRICS
+from oracle import EIGHT
 from processes import run_python
 
 import rank_scorer
@@ -94,7 +94,7 @@ print(Scorer(scenario_groups=[object(), frozenset("abc"), "a", "a"], on_undefine
 
 
 def test_public_names():
-    functions = {"score_runs", "summarize", "compare", "difference", *METRICS}
+    functions = {"score_runs", "summarize", "compare", "difference", *EIGHT}
     classes = {"Run", "RankSelectionScorer", "UndefinedMetricWarning", "AmbiguousInputWarning"}
     classes |= {"Estimate", "Summary", "SummaryTable"}
     assert set(rank_scorer.__all__) == {*functions, *classes, "__version__"}

@@ -38,7 +38,7 @@ def test_every_figure_matches_the_oracle(policy, grouped):
         confidence = [0.5, 0.95, 0.999][seed % 3]
         z = statistics.NormalDist().inv_cdf((1 + confidence) / 2)
         options = {"on_failure": policy, "scenario_groups": "scenario" if grouped else None}
-        gap = difference(*as_runs(*batches), confidence=confidence, **options)
+        gap = difference(*as_runs(*batches), confidence=confidence, metrics=METRICS, **options)
         assert list(gap) == METRICS
         for name, estimate in gap.items():
             samples = oracle.paired_samples(name, *batches, policy, grouped)

@@ -9,7 +9,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from forms import FORMS, arguments
-from oracle import METRICS, POLICIES, exactly, random_runs, spelt
+from oracle import EIGHT, METRICS, POLICIES, exactly, random_runs, spelt
 
 import rank_scorer
 from rank_scorer import score_runs, summarize
@@ -48,7 +48,7 @@ def test_every_form_keeps_labels_in_order_of_first_appearance(form):
     assert sizes == [(label, str, labels.count(label)) for label in dict.fromkeys(labels)]
 
 
-@pytest.mark.parametrize("name", METRICS)
+@pytest.mark.parametrize("name", EIGHT)
 def test_each_function_matches_the_oracle_in_any_order(name):
     function = getattr(rank_scorer, name)
     for seed in range(60):

@@ -34,6 +34,7 @@ def test_every_figure_matches_the_method(policy, grouped):
         confidence = [0.5, 0.95, 0.999][seed % 3]
         z = statistics.NormalDist().inv_cdf((1 + confidence) / 2)
         options = {"on_failure": policy, "scenario_groups": "scenario" if grouped else None}
+        options["metrics"] = oracle.METRICS
         summary = summarize([Run(*run) for run in runs], confidence=confidence, **options)
         for name, expected in oracle.scores(runs, policy, grouped).items():
             samples = oracle.samples(name, runs, policy, grouped)
@@ -59,7 +60,7 @@ def test_pooled_rates_match_trade_study(confidence):
 def test_bounds_are_in_order_exactly(confidence):
     batches = [random_runs(seed) for seed in range(60)] + [[(1, 1, "a")] * n for n in range(1, 60)]
     for runs in batches:
-        options = {"scenario_groups": "scenario", "on_failure": "penalize"}
+        options = {"scenario_groups": "scenario", "on_failure": "penalize", "metrics": RATES}
         summary = summarize([Run(*run) for run in runs], confidence=confidence, **options)
         for each in (summary, *summary.scenarios.values()):
             for rate in (each[name] for name in RATES if not math.isnan(each[name].value)):

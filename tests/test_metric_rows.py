@@ -46,7 +46,8 @@ def new_rows(monkeypatch):
 @pytest.mark.usefixtures("new_rows")
 @pytest.mark.parametrize("policy", ["drop", "penalize"])
 def test_a_new_row_gets_the_interval_and_the_penalty_of_its_kind(policy):
-    runs, options = [(0, 0), (0, 0), (0, 3), (0, None)], {"on_failure": policy}
+    runs = [(0, 0), (0, 0), (0, 3), (0, None)]
+    options = {"on_failure": policy, "metrics": list(METRICS)}
     for result in (summarize(runs, **options), difference(runs, [(0, 0)] * 4, **options)):
         assert result["thrice_over"] == result["mae"]
         assert result["right_rate"] == result["exact_rate"]
@@ -59,5 +60,6 @@ def test_a_new_row_joins_no_default():
     assert list(score_runs(runs)) == list(scorer.score(runs)) == six
     assert list(score_runs(runs, on_failure="drop")) == [*six, "failure_rate"]
     assert sorted(scorer.maximize + scorer.minimize) == sorted(six)
-    assert "right_rate" not in str(compare(runs, by=[1, 1])).splitlines()[0]
+    for summary in (summarize(runs), compare(runs, by=[1, 1])[1], difference(runs, runs)):
+        assert list(summary) == [*six, "bias", "failure_rate"]
     assert RankSelectionScorer(metrics=["right_rate"]).maximize == ("right_rate",)

@@ -84,7 +84,7 @@ def test_every_figure_matches_the_method(policy):
     for seed in range(30):
         rng, confidence = Random(seed), [0.5, 0.95, 0.999][seed % 3]
         z = statistics.NormalDist().inv_cdf((1 + confidence) / 2)
-        options = {"on_failure": policy, "confidence": confidence, **GROUPED}
+        options = {"on_failure": policy, "confidence": confidence, "metrics": METRICS, **GROUPED}
         runs, baseline = rivals(seed, policy != "raise")
         gap = difference(runs, baseline, **options)
         assert_matches(gap, textbook.paired_bar, policy, z, runs, baseline)
@@ -190,7 +190,7 @@ def test_one_replicate_in_a_scenario_gives_no_interval():
 def test_bounds_are_in_order_with_few_replicates(confidence):
     for seed in range(40):
         runs = [Row(*run, i % 2) for i, run in enumerate(random_runs(seed, False) * 3)]
-        summary = summarize(runs, confidence=confidence, **GROUPED)
+        summary = summarize(runs, confidence=confidence, metrics=RATES, **GROUPED)
         for rate in (summary[name] for name in RATES if not math.isnan(summary[name].se)):
             assert 0 <= rate.low <= rate.value <= rate.high <= 1
 

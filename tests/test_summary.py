@@ -8,7 +8,7 @@ import pickle
 import pandas as pd
 import polars as pl
 import pytest
-from oracle import METRICS, POLICIES, exactly, random_runs, spelt
+from oracle import EIGHT, POLICIES, exactly, random_runs, spelt
 
 from rank_scorer import Estimate, Run, Summary, SummaryTable, compare, summarize
 
@@ -212,7 +212,7 @@ def test_each_nan_is_explained_once_and_nothing_else_is(policy):
 def test_records():
     table = compare(RUNS, by="scenario")
     records = table["a"].to_records()
-    assert [record["metric"] for record in records] == list(table["a"]) == METRICS
+    assert [record["metric"] for record in records] == list(table["a"]) == EIGHT
     assert records[1] == {"metric": "mae", **dataclasses.asdict(table["a"]["mae"])}
     assert spelt(table)[8:] == [exactly({"label": "a", **record}) for record in records]
     frame = pd.DataFrame(table.to_records())

@@ -5,7 +5,7 @@ from random import Random
 
 import oracle
 import pytest
-from oracle import METRICS, exactly
+from oracle import EIGHT, METRICS, exactly
 
 import rank_scorer
 from rank_scorer import Run, exact_rate, score_runs, type_i_rate
@@ -35,13 +35,13 @@ def test_default_metrics_and_their_order():
     assert list(score_runs(1, 1, metrics=iter(["bias", "mae"]))) == ["bias", "mae"]
 
 
-@pytest.mark.parametrize("name", METRICS[:-1])
+@pytest.mark.parametrize("name", EIGHT[:-1])
 def test_each_function_stops_at_a_failed_run_by_default(name):
     with pytest.raises(ValueError, match=r"^run 3: the method selected no rank"):
         getattr(rank_scorer, name)(RUNS)
 
 
-@pytest.mark.parametrize("name", METRICS)
+@pytest.mark.parametrize("name", EIGHT)
 def test_each_function_refuses_an_empty_batch(name):
     with pytest.raises(ValueError, match=r"^there are no runs"):
         getattr(rank_scorer, name)([])

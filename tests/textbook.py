@@ -10,7 +10,7 @@ def bar(name, samples, z):
     """Return one method's (se, low, high)."""
     if name not in RATES:
         se, low, high = mean_bar(samples, z)
-        return se, 0 if name == "mae" and low < 0 else low, high
+        return se, 0 if name != "bias" and low < 0 else low, high
     variance = sum(statistics.pvariance(sample) / len(sample) for sample in samples)
     se = math.sqrt(variance) / len(samples) if min(map(len, samples)) > 1 else math.nan
     counts = [(int(sum(sample)), len(sample)) for sample in samples]

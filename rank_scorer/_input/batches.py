@@ -145,9 +145,9 @@ def _could_be_a_column_of_two(row: Any) -> bool:
 
 def could_be_names(value: object) -> bool:
     """Whether an option's value names several fields, provided that the runs have them all."""
-    if not isinstance(value, (list, tuple)):
+    if not isinstance(value, (list, tuple)) or not value:
         return False
-    return all(isinstance(name, str) for name in value) and 0 < len(value) == len(set(value))
+    return all(isinstance(name, str) for name in value) and len(set(value)) == len(value)
 
 
 def _find_labels(request: Request, sources: Sequence[Fields]) -> tuple[Names, Labels]:

@@ -52,7 +52,7 @@ class Doubts:
     def see_order(self, cure: str = "Take both from one frame, in one order") -> None:
         """Doubt the indexes so far, if they are out of step, and forget them."""
         for (name, index), (other_name, other) in combinations(self.indexes.items(), 2):
-            with suppress(Exception):  # Keys may be anything. If they cannot be compared, no doubt.
+            with suppress(Exception):  # Keys that cannot be compared, such as lists, say nothing.
                 if _is_reordered(index, other):
                     self.add(
                         "order",

@@ -90,6 +90,7 @@ def _doubt_borrowed_labels(request: Request, batch: Sequence[Fields]) -> None:
 
 
 def _by_position(runs: _Runs, baseline: _Runs) -> Iterator[tuple[Any, ...]]:
+    # The two indexes differ if a batch has blank rows. One that has ended gives None for a run.
     for (index, ours), (other_index, theirs) in zip_longest(runs, baseline, fillvalue=(0, None)):
         if theirs is None:
             raise ValueError(f"baseline ends before run {index} of runs. {_CURE}")

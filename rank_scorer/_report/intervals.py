@@ -6,10 +6,10 @@ se = sqrt(Σ variance) / H, which is NaN if a scenario has a single run. Where r
 replicate, `replicates.widen` then replaces z.
 """
 
-import math
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import accumulate
+from math import exp, fsum, hypot, inf, log, nan, sqrt
 from typing import NamedTuple
 
 from .._tally import RATE, Metric, Sums
@@ -18,9 +18,9 @@ from .._tally import RATE, Metric, Sums
 class ErrorBar(NamedTuple):
     """The Monte Carlo error of a value."""
 
-    se: float = math.nan
-    low: float = math.nan
-    high: float = math.nan
+    se: float = nan
+    low: float = nan
+    high: float = nan
 
 
 def error_bar(metric: Metric, value: float, scenarios: Collection[Sums], z: float) -> ErrorBar:
@@ -34,17 +34,18 @@ def paired_bar(metric: Metric, value: float, scenarios: Collection[Sums], z: flo
     """Return the error of a mean difference between two methods' scores."""
     if metric.bounds == RATE:
         return _mean_bar(value, scenarios, z, -1.0, 1.0, jump=1)
-    return _mean_bar(value, scenarios, z, -math.inf, math.inf)
+    return _mean_bar(value, scenarios, z, -inf, inf)
 
 
 def rate_bar(value: float, scenarios: Collection[Sums], z: float) -> ErrorBar:
     """Give a rate Wilson's interval in one scenario, and a score interval over several."""
-    se = math.nan
+    se = nan
     if all(s.n > 1 for s in scenarios):
         variances = (s.total * (s.n - s.total) / s.n**3 for s in scenarios)
-        se = math.sqrt(math.fsum(variances) / len(scenarios) ** 2)
+        se = sqrt(fsum(variances) / len(scenarios) ** 2)
     if len(scenarios) == 1:
-        low, high = _wilson(value, sum(s.n for s in scenarios), z)
+        (only,) = scenarios
+        low, high = _wilson(value, only.n, z)
     else:
         hits = _strata([(s.total, s.n) for s in scenarios])
         misses = _strata([(s.n - s.total, s.n) for s in scenarios])
@@ -69,20 +70,20 @@ def _mean_bar(
     H = len(scenarios)
     # n(n - 1)s² is an exact integer, so large ranks cannot cancel.
     spreads = [(s.n * s.squares - s.total**2, s.n) for s in scenarios]
-    se = math.sqrt(math.fsum(spread / (n**2 * (n - 1)) for spread, n in spreads) / H**2)
+    se = sqrt(fsum(spread / (n**2 * (n - 1)) for spread, n in spreads) / H**2)
     sizes = accumulate(sorted(s.n for s in scenarios))
     U = max(z**2 * (j / H) / (runs + z**2) for j, runs in enumerate(sizes, 1))
     if not jump:
-        variance = math.fsum(spread / (n * (n - 1)) for spread, n in spreads)
-        magnitude = math.fsum(s.absolute / s.n for s in scenarios)
+        variance = fsum(spread / (n * (n - 1)) for spread, n in spreads)
+        magnitude = fsum(s.absolute / s.n for s in scenarios)
         jump = 1 + variance / magnitude if magnitude else 1
-    margin = math.hypot(z * se, jump * U)
+    margin = hypot(z * se, jump * U)
     return ErrorBar(se, max(low, value - margin), min(high, value + margin))
 
 
 def _wilson(p: float, n: int, z: float) -> tuple[float, float]:
     middle = (n * p + z**2 / 2) / (n + z**2)
-    half = z * math.sqrt(n * p * (1 - p) + z**2 / 4) / (n + z**2)
+    half = z * sqrt(n * p * (1 - p) + z**2 / 4) / (n + z**2)
     return middle - half, middle + half
 
 
@@ -125,11 +126,11 @@ def _score_test(log_t: float, value: float, strata: Sequence[_Stratum], z: float
 
     D and S are this package's own corrections to the stratified score test.
     """
-    t = math.exp(log_t)
+    t = exp(log_t)
     mean = W = D = third_moment = 0.0
     for w, c, p, n in strata:
         a = t * c
-        q = 2 * p / (1 + a + math.sqrt((1 - a) ** 2 + 4 * a * (1 - p)))
+        q = 2 * p / (1 + a + sqrt((1 - a) ** 2 + 4 * a * (1 - p)))
         q = min(p, q)  # Rounding could leave it just above.
         mean += w * q
         W += w * c * q * (1 - q)
@@ -137,17 +138,17 @@ def _score_test(log_t: float, value: float, strata: Sequence[_Stratum], z: float
         third_moment += w * c * c * q * (1 - q) * max(1 - 2 * q, 1 / 4)
     S = max(0, z**2 - 1) / 6 * third_moment / W if W else 0
     drop = value - mean if W else 0  # With no variance, every q is still its p.
-    return _Trial(log_t, mean, drop - S - z * math.sqrt(W + D))
+    return _Trial(log_t, mean, drop - S - z * sqrt(W + D))
 
 
 def _score_bound(value: float, strata: Sequence[_Stratum], z: float) -> float:
     """Return the mean rate at which `_score_test` starts to reject, or 0 if it never does."""
     if not z:
         return value
-    least_t = z / math.sqrt(sum(s.w * s.c for s in strata))
+    least_t = z / sqrt(sum(s.w * s.c for s in strata))
     most_t = 1e4 * (1 + z**2) / min(s.c for s in strata)
-    kept = _Trial(math.log(least_t), value, 0.0)
-    rejected = _score_test(math.log(most_t), value, strata, z)
+    kept = _Trial(log(least_t), value, 0.0)
+    rejected = _score_test(log(most_t), value, strata, z)
     if rejected.excess <= 0:
         return 0.0
     # Bisect log t until the two ends are close, and then draw a line between them.

@@ -4,10 +4,10 @@ Each of H scenarios has n runs with the mean score ȳ, of which replicate r has 
 Σ is over the scenarios, and Σ_r over the replicates.
 """
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from itertools import chain
+from math import expm1, fsum, nan, sqrt
 from typing import NamedTuple
 
 from .._tally import Sums, Terms
@@ -17,10 +17,10 @@ from .intervals import ErrorBar, rate_bar
 class SharedError(NamedTuple):
     """A metric's error if the runs of a replicate may be dependent."""
 
-    se: float = math.nan  # The cluster-robust (CR2) standard error.
-    df: float = math.nan
-    A: float = math.nan  # 1/runs, if the design is balanced.
-    B: float = math.nan  # 1/replicates, likewise.
+    se: float = nan  # The cluster-robust (CR2) standard error.
+    df: float = nan
+    A: float = nan  # 1/runs, if the design is balanced.
+    B: float = nan  # 1/replicates, likewise.
     lone: Sequence[Hashable] = ()  # The scenarios with only one replicate, which leave all NaN.
 
 
@@ -41,8 +41,8 @@ def shared_error(terms: Terms) -> SharedError | None:
         n = sums.n
         for r, m, T in _replicate_totals(sums):
             # Above and below are multiplied by n, so that large ranks cancel as exact integers.
-            u[r].append((n * T - m * sums.total) / (H * math.sqrt(n * n * n * (n - m))))
-    se = math.sqrt(_sum_of_squares(map(math.fsum, u.values())))
+            u[r].append((n * T - m * sums.total) / (H * sqrt(n * n * n * (n - m))))
+    se = sqrt(_sum_of_squares(map(fsum, u.values())))
     return SharedError(se, *_design_terms(scenarios))
 
 
@@ -64,8 +64,8 @@ def _design_terms(scenarios: Collection[Sums]) -> tuple[float, float, float]:
         for r, m in by_size[n].items():
             a[r] += m / (n * n)
             b[r] += m / (H * n)
-    df = max(1, math.fsum(a.values()) ** 2 / _sum_of_squares(a.values()) - 1)
-    A = math.fsum(1 / (H**2 * sums.n) for sums in scenarios)
+    df = max(1, fsum(a.values()) ** 2 / _sum_of_squares(a.values()) - 1)
+    A = fsum(1 / (H**2 * sums.n) for sums in scenarios)
     return df, A, _sum_of_squares(b.values())
 
 
@@ -85,7 +85,7 @@ def _replicate_totals(sums: Sums) -> Iterable[tuple[int, int, int]]:
 
 
 def _sum_of_squares(values: Iterable[float]) -> float:
-    return math.fsum(x * x for x in values)
+    return fsum(x * x for x in values)
 
 
 def widen(bar_at: Callable[[float], ErrorBar], z: float, shared: SharedError) -> ErrorBar:
@@ -101,7 +101,7 @@ def widen(bar_at: Callable[[float], ErrorBar], z: float, shared: SharedError) ->
     t = student_quantile(z, shared.df)
     dependent = t**2 * shared.se**2 + z**2 * shared.A * shared.B
     independent = se**2 + shared.A**2
-    bar = bar_at(max(z, math.sqrt(dependent / independent)))
+    bar = bar_at(max(z, sqrt(dependent / independent)))
     return bar._replace(se=max(se, shared.se))
 
 
@@ -112,10 +112,10 @@ def floor_rate(bar: ErrorBar, scenarios: Iterable[Sums], z: float, shared: Share
     and `low` at most 1 - F.
     """
     flawless = [Sums(sums.n) for sums in scenarios]
-    F = rate_bar(0.0, flawless, z * math.sqrt(shared.B / shared.A)).high
+    F = rate_bar(0.0, flawless, z * sqrt(shared.B / shared.A)).high
     return ErrorBar(bar.se, min(bar.low, 1 - F), max(bar.high, F))
 
 
 def student_quantile(z: float, df: float) -> float:
     """Return Wallace's approximation of the t that matches z, which errs wide."""
-    return math.sqrt(df * math.expm1((z * (8 * df + 3) / (8 * df + 1)) ** 2 / df))
+    return sqrt(df * expm1((z * (8 * df + 3) / (8 * df + 1)) ** 2 / df))
