@@ -1,9 +1,9 @@
 """How often nominal 95% intervals cover the truth when scenarios share their seeds.
 
 A run errs if a normal draw passes its scenario's threshold, or if its seed is one that breaks every
-scenario. The baseline errs half as often, on the same draws. Every study goes through `summarize`
-and `difference`, with and without `replicate`. The command fails if a rate covers under 93%
-with it.
+scenario. The baseline errs half as often on the same draws, and no seed breaks it. Every study goes
+through `summarize` and `difference`, with and without `replicate`. The command fails if a rate
+covers under 93% with it, in a design of `HELD`.
 """
 
 import sys
@@ -39,14 +39,20 @@ def rare_designs(seeds):
     ]
 
 
-SEEDS = (5, 10, 20, 100)
-DESIGNS = [
+SEEDS = (5, 10, 20, 40, 100)
+HELD = [
     *(Design(dependence, seeds) for seeds in SEEDS for dependence in (0, 0.2, 0.6, 1)),
     Design(0.6, 40, "5 to 40 seeds per scenario", smallest=1 / 8),
     Design(1, 40, "5 to 40 seeds per scenario", smallest=1 / 8),
     Design(0.6, 20, "a fifth of the runs fail", failing=0.2),
     *(design for seeds in SEEDS for design in rare_designs(seeds)),
 ]
+# A known limit: among this many errors, neither one more nor the floor widens an interval enough.
+BEYOND = [
+    Design(0, seeds, "10% scattered, and 4% of seeds break", rates=(0.1,) * 30, breaking=0.04)
+    for seeds in SEEDS
+]
+DESIGNS = HELD + BEYOND
 
 
 def thresholds(design, share):
@@ -54,9 +60,9 @@ def thresholds(design, share):
     return [NormalDist().inv_cdf(share * p) if p < 1 else np.inf for p in design.rates]
 
 
-def error_rate(design, share):
+def error_rate(design, share, breaking):
     scattered = np.mean([NormalDist().cdf(limit) for limit in thresholds(design, share)])
-    return 1 - (1 - scattered) * (1 - share * design.breaking)
+    return 1 - (1 - scattered) * (1 - share * breaking)
 
 
 def simulate(design, rng):
@@ -67,16 +73,16 @@ def simulate(design, rng):
     draws += (1 - design.dependence) ** 0.5 * rng.standard_normal(len(seed))
     luck = rng.random(design.replicates)[seed]
 
-    def errs(share):
+    def errs(share, breaking):
         limits = np.array(thresholds(design, share))
-        return (draws < limits[scenario]) | (luck < share * design.breaking)
+        return (draws < limits[scenario]) | (luck < share * breaking)
 
-    def runs(share):
-        ranks = 1 * errs(share) + errs(share / 4)  # A quarter of the errors are by two.
+    def runs(share, breaking):
+        ranks = 1 * errs(share, breaking) + errs(share / 4, breaking)  # A quarter err by two.
         ranks = np.where(rng.random(len(ranks)) < design.failing, None, ranks)
         return {"true_rank": 0, "selected_rank": ranks.tolist(), "scenario": scenario, "seed": seed}
 
-    return runs(1), runs(1 / 2)
+    return runs(1, design.breaking), runs(1 / 2, breaking=0)
 
 
 def estimate(runs, baseline, replicate):
@@ -92,8 +98,9 @@ def cover(design, replicate, repeats):
     studies = [estimate(*simulate(design, rng), replicate) for _ in range(repeats)]
     low = np.array([[figure.low for figure in study] for study in studies])
     high = np.array([[figure.high for figure in study] for study in studies])
-    rate = error_rate(design, 1)
-    truths = [rate, rate + error_rate(design, 1 / 4), rate - error_rate(design, 1 / 2)]
+    rate = error_rate(design, 1, design.breaking)
+    by_two = error_rate(design, 1 / 4, design.breaking)
+    truths = [rate, rate + by_two, rate - error_rate(design, 1 / 2, breaking=0)]
     covered = (low <= truths) & (truths <= high)  # NaN does not cover.
     return covered.mean(axis=0), np.nanmean(high - low, axis=0)
 
@@ -127,7 +134,7 @@ def main():
             cells = "".join(f"{a:7.1%}{b:7.1%} ({c:.2f})" for a, b, c in results.values())
             print(f"{start} {cells}  {design.remark}", flush=True)
             _, coverage, _ = results["a rate"]
-            if coverage < LEAST_COVERAGE:
+            if design in HELD and coverage < LEAST_COVERAGE:
                 short.append(design)
     fixed, pooled = random_conditions()
     print(f"40 random conditions of 5 runs: {fixed:.1%} as scenarios, {pooled:.1%} as replicates")
