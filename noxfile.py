@@ -1,5 +1,6 @@
 """Checks and demonstrations. `python3 noxfile.py` runs lint, types and tests; `-l` lists all."""
 
+import os
 import re
 import subprocess
 import sys
@@ -23,7 +24,8 @@ if __name__ == "__main__" and not has_recent_nox():
     # -E keeps out an old nox on PYTHONPATH.
     python = [home / ("Scripts" if sys.platform == "win32" else "bin") / "python", "-E"]
     if not (home / OLDEST_NOX).exists():
-        venv.create(home, clear=True, with_pip=True)
+        # A copy of a relocatable Python cannot find its library, so link it, as `-m venv` does.
+        venv.create(home, clear=True, symlinks=sys.platform != "win32", with_pip=True)
         subprocess.run([*python, "-m", "pip", "install", "-q", f"nox>={OLDEST_NOX}"], check=True)
         (home / OLDEST_NOX).touch()
     sys.exit(subprocess.call([*python, __file__, *sys.argv[1:]]))
@@ -95,7 +97,8 @@ def oldest(session):
 def example(session):
     """Screen, confirm and compare four selectors in a trade-study study."""
     install(session, "example")
-    session.run("python", "tests/examples/study.py", *session.posargs)
+    folders = [Path(session.invoked_from, folder) for folder in session.posargs]
+    session.run("python", "tests/examples/study.py", *folders)
 
 
 @nox.session(default=False)
@@ -113,5 +116,14 @@ def intervals(session):
     session.run("python", "tests/simulation/shared_seeds.py")
 
 
+@nox.session(default=False)
+def alarms(session):
+    """Measure how often the README's gate goes red for a method that has not changed."""
+    install(session, "frames")
+    paths = os.pathsep.join(["tests", "tests/examples"])
+    session.run("python", "tests/simulation/gate_alarms.py", env={"PYTHONPATH": paths})
+
+
 if __name__ == "__main__":
+    sys.argv[1:1] = ["--noxfile", __file__]  # Otherwise nox looks in the current folder.
     nox.main()

@@ -73,7 +73,7 @@ def source(tmp_path):
 
 
 def install_and_use(requirement, home):
-    venv.create(home)
+    venv.create(home, symlinks=sys.platform != "win32")
     python = home / ("Scripts" if sys.platform == "win32" else "bin") / "python"
     pip("--python", python, "install", requirement)
     installed = pip("--python", python, "list", "--format=freeze").replace("_", "-")
@@ -99,11 +99,12 @@ def test_the_sdist_holds_the_tests_and_the_noxfile(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_noxfile_uses_its_own_nox_beside_an_old_one(source, tmp_path):
+def test_the_noxfile_links_its_own_nox_beside_an_old_one_from_any_folder(source, tmp_path):
     shutil.copy(ROOT / "noxfile.py", source)
     pip("install", "--target", tmp_path / "old", "nox==2024.4.15")
-    listing = run_python("noxfile.py", "--list", cwd=source, PYTHONPATH=str(tmp_path / "old"))
+    listing = run_python("source/noxfile.py", "-l", cwd=tmp_path, PYTHONPATH=str(tmp_path / "old"))
     assert "* lint" in listing
+    assert sys.platform == "win32" or (source / ".nox/bootstrap/bin/python").is_symlink()
 
 
 @pytest.mark.slow
