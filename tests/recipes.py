@@ -13,3 +13,6 @@ def recipes(page):
     """List each block of code, and the block of output that follows it, if any."""
     text = page.read_text(encoding="utf-8")
     return re.findall(r"```python\n(.*?)```\n(?:```text\n(.*?)```)?", text, re.DOTALL)
+
+
+((GATE, GATE_OUTPUT),) = (recipe for recipe in recipes(PAGES[0]) if "SystemExit" in recipe[0])

@@ -4,20 +4,31 @@ import doctest
 import importlib
 import pkgutil
 import re
+import shutil
 
+import matplotlib.pyplot as plt
 import pandas as pd
 import polars as pl
 import pytest
-from recipes import EXAMPLES, PAGES, ROOT, recipes
+from recipes import EXAMPLES, PAGES, recipes
 
 import rank_scorer
 from rank_scorer import summarize
 
 
 @pytest.fixture
-def examples(monkeypatch):
+def clone(monkeypatch, tmp_path):
+    """Work beside a copy of the example files, since a recipe may write files of its own."""
+    shutil.copytree(EXAMPLES, tmp_path / "tests" / "examples")
+    monkeypatch.chdir(tmp_path)
+    plt.switch_backend("agg")
+    yield tmp_path
+    plt.close("all")
+
+
+@pytest.fixture
+def examples(clone):
     """Run the recipes that lie beside the examples, and return what they define."""
-    monkeypatch.chdir(ROOT)
     namespace = {"__name__": "__main__"}
     for code, _ in recipes(EXAMPLES / "README.md"):
         exec(code, namespace)
@@ -25,9 +36,8 @@ def examples(monkeypatch):
 
 
 @pytest.mark.parametrize("page", PAGES[:2], ids=["main", "examples"])
-def test_recipes_print_what_they_show(page, capsys, monkeypatch):
+def test_recipes_print_what_they_show(page, capsys, clone):
     assert len(recipes(page)) == page.read_text(encoding="utf-8").count("```python") > 0
-    monkeypatch.chdir(ROOT)
     namespace = {"__name__": "__main__"}
     for code, output in recipes(page):
         exec(code, namespace)
@@ -62,6 +72,27 @@ def test_flat_records_suit_polars_and_parquet(examples, tmp_path):
     pd.DataFrame(examples["flat"]).to_parquet(tmp_path / "pandas")
     for name in ("polars", "pandas"):
         assert pl.read_parquet(tmp_path / name).to_dicts() == examples["flat"]
+
+
+def test_the_plot_draws_each_interval_of_the_breakdown(examples, clone):
+    bars = examples["axes"].containers
+    assert [bar.get_label() for bar in bars] == ["horn", "gavish", "kaiser"]
+    for bar in bars:
+        points, _, (lines,) = bar
+        assert list(points.get_xdata()) == [50, 200]
+        for (n, value), ends in zip(points.get_xydata(), lines.get_segments(), strict=True):
+            estimate = examples["table"][bar.get_label(), n]["exact_rate"]
+            assert [value, *ends[:, 1]] == pytest.approx(
+                [estimate.value, estimate.low, estimate.high]
+            )
+    assert (clone / "exact_rate.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_counts_of_clusters_need_one_taken_from_both_ranks():
+    true, never_finds_any = [1, 3], [1, 1]
+    assert rank_scorer.power_rate(true, never_finds_any) == 0.5
+    scores = rank_scorer.score_runs([k - 1 for k in true], [k - 1 for k in never_finds_any])
+    assert (scores["power_rate"], scores["type_i_rate"]) == (0, 0)
 
 
 @pytest.mark.parametrize(

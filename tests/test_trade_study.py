@@ -174,6 +174,15 @@ def test_any_string_is_minimised_by_fronts_and_maximised_by_run_adaptive(directi
     assert search(direction) == search(ts.Direction.MAXIMIZE) != search(ts.Direction.MINIMIZE)
 
 
+def test_run_adaptive_ignores_the_direction_with_a_single_factor():
+    def search(direction):
+        factors = [ts.Factor("threshold", ts.FactorType.CONTINUOUS, bounds=(0.0, 4.0))]
+        scorer, wanted = RankSelectionScorer(metrics=["mae"]), [ts.Observable("mae", direction)]
+        return ts.run_adaptive(OneRun(), scorer, factors, wanted, n_trials=70).configs
+
+    assert search(ts.Direction.MAXIMIZE) == search(ts.Direction.MINIMIZE)
+
+
 def test_the_warning_is_shown_only_for_the_first_sweep():
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default")

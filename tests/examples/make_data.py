@@ -9,9 +9,10 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-from study import gavish_donoho, kaiser, parallel_analysis, simulate
+from design import gavish_donoho, kaiser, parallel_analysis, simulate
 
 VARIABLES = 12
+GATE_SEEDS = 400
 SPIKES = {"null": [], "strong": [8.0, 5.0], "weak": [2.5, 1.5]}
 METHODS = {"horn": parallel_analysis, "gavish": gavish_donoho, "kaiser": kaiser}
 
@@ -35,7 +36,7 @@ def main(folder):
     write(folder / "results.csv", rows, "method")
     # Two versions of one method, which are equally good but draw different shuffles.
     for version, name in enumerate(["old.csv", "new.csv"]):
-        write(folder / name, runs(parallel_analysis, [100], seeds=200, version=version))
+        write(folder / name, runs(parallel_analysis, [100], GATE_SEEDS, version=version))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,71 @@
+"""The scenarios, selectors and settings of `study.py`: all that decides which runs are made.
+
+The study's checkpoint holds a hash of this file, so after any edit here it needs a new folder. Code
+that this file imports is not hashed. If you import a selector, note its version here.
+"""
+
+import numpy as np
+
+REPLICATES = 5
+SCREENING_SEED = 1
+CONFIRMING_SEED = 2
+TYPE_I_LIMIT = 0.10
+SCORING = {"scenario_groups": "scenario"}
+# These fields name a data set. Leave "scenario" out if you give every scenario the same seeds.
+OPTIONS = {**SCORING, "replicate": ["scenario", "rep", "run"]}
+# name: (samples, variables, variance added along each true component, runs per trial)
+SCENARIOS = {
+    "null, small": (60, 12, [], 60),
+    "null, large": (200, 30, [], 30),
+    "strong": (100, 20, [12.0, 8.0, 5.0], 30),
+    "weak": (100, 20, [2.0, 1.2], 15),
+    "fading": (200, 30, [8.0, 4.0, 2.0, 1.0], 10),
+}
+
+
+def simulate(samples, variables, spikes, rng):
+    """Draw unit noise plus a spike along each of a few random orthogonal directions."""
+    directions, _ = np.linalg.qr(rng.standard_normal((variables, variables)))
+    scores = rng.standard_normal((samples, len(spikes))) * np.sqrt(spikes)
+    return scores @ directions[: len(spikes)] + rng.standard_normal((samples, variables))
+
+
+def correlation_spectrum(data):
+    return np.linalg.eigvalsh(np.corrcoef(data, rowvar=False))[::-1]
+
+
+def parallel_analysis(data, rng):
+    """Keep leading eigenvalues while they beat those of 19 column-wise shuffles (a 5% test)."""
+    shuffled = [correlation_spectrum(rng.permuted(data, axis=0)) for _ in range(19)]
+    return np.cumprod(correlation_spectrum(data) > np.max(shuffled, axis=0)).sum()
+
+
+def gavish_donoho(data, rng):
+    """Keep singular values above the optimal hard threshold for unknown noise."""
+    singular = np.linalg.svd(data - data.mean(axis=0), compute_uv=False)
+    aspect = min(data.shape) / max(data.shape)
+    return np.sum(singular > np.polyval([0.56, -0.95, 1.82, 1.43], aspect) * np.median(singular))
+
+
+def kaiser(data, rng):
+    """Keep eigenvalues of the correlation matrix above 1."""
+    return np.sum(correlation_spectrum(data) > 1)
+
+
+def broken_stick(data, rng):
+    """Keep leading eigenvalues while they beat the pieces of a randomly broken stick."""
+    pieces = np.cumsum(1 / np.arange(data.shape[1], 0, -1))[::-1]
+    return np.cumprod(correlation_spectrum(data) > pieces).sum()
+
+
+SELECTORS = {f.__name__: f for f in (parallel_analysis, gavish_donoho, kaiser, broken_stick)}
+
+
+def trial(method, seed, rep):
+    for index, (scenario, (samples, variables, spikes, size)) in enumerate(SCENARIOS.items()):
+        for run in range(size):
+            # The seed leaves out the method, so that all methods face the same data.
+            rng = np.random.default_rng([seed, rep, index, run])
+            data = simulate(samples, variables, spikes, rng)
+            ranks = {"true_rank": len(spikes), "selected_rank": SELECTORS[method](data, rng)}
+            yield {"method": method, "scenario": scenario, "rep": rep, "run": run, **ranks}
