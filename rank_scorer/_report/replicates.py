@@ -4,6 +4,7 @@ Each of H scenarios has n runs with the mean score ȳ, of which replicate r has 
 Σ is over the scenarios, and Σ_r over the replicates.
 """
 
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from itertools import chain
@@ -36,12 +37,13 @@ def shared_error(terms: Terms) -> SharedError | None:
     if lone := [label for label, sums in terms.items() if len(set(_replicates(sums))) == 1]:
         return SharedError(lone=lone)
     H = len(scenarios)
-    u = defaultdict(list)  # The addends wait for fsum, to which their order makes no difference.
+    # The addends wait for fsum, to which their order makes no difference. Lists are slower.
+    u: dict[int, array[float]] = defaultdict(lambda: array("d"))
     for sums in scenarios:
         n = sums.n
         for r, m, T in _replicate_totals(sums):
-            # Above and below are multiplied by n, so that large ranks cancel as exact integers.
-            u[r].append((n * T - m * sums.total) / (H * sqrt(n * n * n * (n - m))))
+            residual = (n * T - m * sums.total) / n  # T - m·ȳ. Large ranks cancel as integers.
+            u[r].append(residual / (H * sqrt(n * (n - m))))
     se = sqrt(_sum_of_squares(map(fsum, u.values())))
     return SharedError(se, *_design_terms(scenarios))
 
