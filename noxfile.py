@@ -1,9 +1,13 @@
 """Checks and demonstrations. `python3 noxfile.py` runs lint, types and tests; `-l` lists all."""
 
+import sys
+
+if sys.version_info < (3, 10):  # noqa: UP036  An older Python may start this file.
+    sys.exit(f"This needs Python 3.10 or later, not {sys.version.split()[0]}.")
+
 import os
 import re
 import subprocess
-import sys
 import venv
 from importlib import metadata
 from pathlib import Path
@@ -19,16 +23,22 @@ def has_recent_nox():
     return found is not None and numbers(found.version) >= numbers(OLDEST_NOX)
 
 
+def is_this_python_with_nox(python):
+    probe = [python, "-E", "-c", f"import nox, sys; sys.exit(sys.version != {sys.version!r})"]
+    return python.exists() and subprocess.call(probe, stderr=subprocess.DEVNULL) == 0
+
+
 if __name__ == "__main__" and not has_recent_nox():
     home = Path(__file__).resolve().parent / ".nox" / "bootstrap"
-    # -E keeps out an old nox on PYTHONPATH.
-    python = [home / ("Scripts" if sys.platform == "win32" else "bin") / "python", "-E"]
-    if not (home / OLDEST_NOX).exists():
+    python = home / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+    run_module = [python, "-E", "-m"]  # -E keeps out an old nox on PYTHONPATH.
+    if not ((home / OLDEST_NOX).exists() and is_this_python_with_nox(python)):
         # A copy of a relocatable Python cannot find its library, so link it, as `-m venv` does.
         venv.create(home, clear=True, symlinks=sys.platform != "win32", with_pip=True)
-        subprocess.run([*python, "-m", "pip", "install", "-q", f"nox>={OLDEST_NOX}"], check=True)
+        subprocess.run([*run_module, "pip", "install", "-q", f"nox>={OLDEST_NOX}"], check=True)
         (home / OLDEST_NOX).touch()
-    sys.exit(subprocess.call([*python, __file__, *sys.argv[1:]]))
+    # nox loads this file under another name than __main__, so it cannot come here again.
+    sys.exit(subprocess.call([*run_module, "nox", "--noxfile", __file__, *sys.argv[1:]]))
 
 import nox  # noqa: E402
 
@@ -95,7 +105,7 @@ def oldest(session):
 
 @nox.session(default=False)
 def example(session):
-    """Screen, confirm and compare four selectors in a trade-study study."""
+    """Screen, confirm and compare a grid of selectors in a trade-study study."""
     install(session, "example")
     folders = [Path(session.invoked_from, folder) for folder in session.posargs]
     session.run("python", "tests/examples/study.py", *folders)

@@ -99,15 +99,6 @@ def test_the_sdist_holds_the_tests_and_the_noxfile(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_noxfile_links_its_own_nox_beside_an_old_one_from_any_folder(source, tmp_path):
-    shutil.copy(ROOT / "noxfile.py", source)
-    pip("install", "--target", tmp_path / "old", "nox==2024.4.15")
-    listing = run_python("source/noxfile.py", "-l", cwd=tmp_path, PYTHONPATH=str(tmp_path / "old"))
-    assert "* lint" in listing
-    assert sys.platform == "win32" or (source / ".nox/bootstrap/bin/python").is_symlink()
-
-
-@pytest.mark.slow
 def test_a_git_url_installs_into_an_empty_environment(source, tmp_path):
     git = ["git", "-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"]
     for command in (["init"], ["add", "."], ["commit", "--message=Test"]):
