@@ -11,6 +11,8 @@ from processes import run_python
 
 from rank_scorer import bias, difference, summarize
 
+pytestmark = pytest.mark.no_cover  # Tracing lines as well as memory would be slow.
+
 
 def peak_bytes(call):
     tracemalloc.start()

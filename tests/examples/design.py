@@ -1,15 +1,25 @@
-"""The scenarios, selectors and settings of `study.py`: all that decides which runs are made.
+"""The grid, scenarios, selectors and settings of `study.py`: all that decides which runs are made.
 
-The study's checkpoint holds a hash of this file, so after any edit here it needs a new folder. Code
-that this file imports is not hashed. If you import a selector, note its version here.
+After an edit here, or to any code of yours that this file imports, however deeply, the study asks
+for a new folder. Installed packages and data files are not covered: if one changes, start a new
+folder yourself.
 """
 
 import numpy as np
 
+# Each config is a row of the report. Here, every factor but "method" is passed to the selector.
+GRID = [
+    {"method": "parallel_analysis", "level": 0.05},
+    {"method": "parallel_analysis", "level": 0.1},
+    {"method": "gavish_donoho"},
+    {"method": "kaiser"},
+    {"method": "broken_stick"},
+]
 REPLICATES = 5
 SCREENING_SEED = 1
 CONFIRMING_SEED = 2
 TYPE_I_LIMIT = 0.10
+# If a selector can fail, have it return None, and add "on_failure": "penalize".
 SCORING = {"scenario_groups": "scenario"}
 # These fields name a data set. Leave "scenario" out if you give every scenario the same seeds.
 OPTIONS = {**SCORING, "replicate": ["scenario", "rep", "run"]}
@@ -34,9 +44,10 @@ def correlation_spectrum(data):
     return np.linalg.eigvalsh(np.corrcoef(data, rowvar=False))[::-1]
 
 
-def parallel_analysis(data, rng):
-    """Keep leading eigenvalues while they beat those of 19 column-wise shuffles (a 5% test)."""
-    shuffled = [correlation_spectrum(rng.permuted(data, axis=0)) for _ in range(19)]
+def parallel_analysis(data, rng, level=0.05):
+    """Keep leading eigenvalues while they beat those of every column-wise shuffle."""
+    shuffles = round(1 / level) - 1  # Noise beats 19 shuffles one time in 20.
+    shuffled = [correlation_spectrum(rng.permuted(data, axis=0)) for _ in range(shuffles)]
     return np.cumprod(correlation_spectrum(data) > np.max(shuffled, axis=0)).sum()
 
 
@@ -61,11 +72,14 @@ def broken_stick(data, rng):
 SELECTORS = {f.__name__: f for f in (parallel_analysis, gavish_donoho, kaiser, broken_stick)}
 
 
-def trial(method, seed, rep):
+def trial(config, seed, rep):
+    """Yield one config's runs in every scenario."""
+    settings = dict(config)
+    select = SELECTORS[settings.pop("method")]
     for index, (scenario, (samples, variables, spikes, size)) in enumerate(SCENARIOS.items()):
         for run in range(size):
-            # The seed leaves out the method, so that all methods face the same data.
+            # The seed leaves out the config, so that all configs face the same data.
             rng = np.random.default_rng([seed, rep, index, run])
             data = simulate(samples, variables, spikes, rng)
-            ranks = {"true_rank": len(spikes), "selected_rank": SELECTORS[method](data, rng)}
-            yield {"method": method, "scenario": scenario, "rep": rep, "run": run, **ranks}
+            ranks = {"true_rank": len(spikes), "selected_rank": select(data, rng, **settings)}
+            yield {"scenario": scenario, "rep": rep, "run": run, **ranks}
