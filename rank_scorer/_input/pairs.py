@@ -113,7 +113,8 @@ def _by_replicate(runs: _Runs, baseline: _Runs) -> Iterator[tuple[Any, ...]]:
         raise ValueError(
             f"{lone}First check that labels have the same type in both batches. If the absent run "
             "crashed or was killed, add it as a failure, with no selected rank. If it was never "
-            "tried, keep only the data sets that both methods saw"
+            "tried, keep only the data sets that both methods saw, or run the baseline again on "
+            "the new seeds and scenarios"
         )
     for scenario in list(ours):  # Each is let go once it is paired, to save memory.
         partners = theirs.pop(scenario)

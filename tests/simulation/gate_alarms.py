@@ -2,9 +2,11 @@
 
 Parallel analysis runs twice, with different shuffles, on a pool of seeds. Each trial draws as many
 seeds as the example files have, and tosses a coin for which of a seed's two answers is the new one.
+A second design has three more null scenarios, which draw from the same pool on their own.
 """
 
 import os
+import re
 from collections import Counter
 from contextlib import redirect_stdout
 from io import StringIO
@@ -27,24 +29,34 @@ def simulate_pool():
 
 
 def write(path, ranks):
-    """Save ranks that are given by seed and scenario."""
-    frame = pd.DataFrame(ranks, columns=list(SPIKES)).reset_index(names="seed")
+    """Save the ranks of each scenario, which are in the order of their seeds."""
+    frame = pd.DataFrame(ranks).reset_index(names="seed")
     frame = frame.melt("seed", var_name="scenario", value_name="selected_rank")
-    frame["true_rank"] = frame["scenario"].map(SPIKES).map(len)
+    frame["true_rank"] = [len(SPIKES.get(name, [])) for name in frame["scenario"]]
     frame.to_csv(path, index=False)
 
 
-def alarms(pool, folder):
+def draw(pool, rng):
+    """Return the new version's ranks and the old one's, each by scenario and seed."""
+    seeds = rng.integers(POOL, size=GATE_SEEDS)
+    versions = rng.integers(2, size=GATE_SEEDS)
+    return [dict(zip(SPIKES, pool[v, :, seeds].T, strict=True)) for v in (versions, 1 - versions)]
+
+
+def alarms(pool, folder, more_nulls):
     """Yield the message of each trial that goes red."""
+    planned = dict.fromkeys([*SPIKES, *more_nulls], GATE_SEEDS)
+    gate = re.sub("planned = .*", f"planned = {planned}", GATE)
     rng = np.random.default_rng(0)
     for _ in range(TRIALS):
-        seeds = rng.integers(POOL, size=GATE_SEEDS)
-        versions = rng.integers(2, size=GATE_SEEDS)
-        write(folder / "new.csv", pool[versions, :, seeds])
-        write(folder / "old.csv", pool[1 - versions, :, seeds])
+        new, old = draw(pool, rng)
+        for name in more_nulls:
+            new[name], old[name] = (ranks["null"] for ranks in draw(pool, rng))
+        write(folder / "new.csv", new)
+        write(folder / "old.csv", old)
         try:
             with redirect_stdout(StringIO()):
-                exec(GATE, {})
+                exec(gate, {})
         except SystemExit as red:
             yield str(red)
 
@@ -56,9 +68,11 @@ def main():
         folder = Path(scratch, "tests", "examples")
         folder.mkdir(parents=True)
         os.chdir(scratch)
-        counts = Counter(alarms(pool, folder))
+        for more_nulls in ([], ["null 2", "null 3", "null 4"]):
+            counts = Counter(alarms(pool, folder, more_nulls))
+            print(f"Null scenarios: {1 + len(more_nulls)}")
+            print(f"Red in {counts.total()} of {TRIALS} trials: {dict(counts)}")
         os.chdir(ROOT)
-    print(f"Red in {counts.total()} of {TRIALS} trials: {dict(counts)}")
 
 
 if __name__ == "__main__":
