@@ -73,7 +73,7 @@ def score_runs(
     tally = Tally(choose_metrics(METRICS, metrics, on_failure), on_failure)
     chunks = chunks_from_arguments(runs, selected, request)
     methods = tally.by_method(count_outcomes(chunks, request))
-    request.doubts.warn(methods)
+    request.doubts.check_and_warn(methods)
     terms = tally.terms(methods[None])
     return {name: exact_mean(parts) for name, parts in terms.items()}
 

@@ -113,7 +113,7 @@ def _score(options: _Options, truth: object, observations: object) -> dict[str, 
     tally = Tally(metrics, options.on_failure)
     chunks = chunks_from_trial(truth, observations, request)
     methods = tally.by_method(count_outcomes(chunks, request))
-    request.doubts.warn(methods)
+    request.doubts.check_and_warn(methods)
     terms = tally.terms(methods[None])
     scores = {name: exact_mean(parts) for name, parts in terms.items()}
     if options.on_undefined != "nan" and any(map(math.isnan, scores.values())):

@@ -312,17 +312,17 @@ class _Summarizer:
 
     def read(self, outcomes: Counted) -> dict[Hashable, Scenarios]:
         methods = self.tally.by_method(outcomes)
-        self.request.doubts.warn(methods)
+        self.request.doubts.check_and_warn(methods)
         return methods
 
     def summary(self, scenarios: Scenarios, remarks: Sequence[str] = ()) -> Summary:
         terms = self.tally.terms(scenarios)
         shared = {name: replicates.shared_error(parts) for name, parts in terms.items()}
         estimates = {name: self._estimate(name, terms[name], shared[name]) for name in terms}
-        lone = {name: error.lone for name, error in shared.items() if error}
+        unreplicated_in = {name: error.unreplicated for name, error in shared.items() if error}
         own = (
             *notes.why_undefined(terms, self.unit),
-            *notes.why_no_se(scenarios, terms, lone, self.unit),
+            *notes.why_no_se(scenarios, terms, unreplicated_in, self.unit),
             *notes.left_out(terms, self.unit),
             *remarks,
         )
@@ -338,7 +338,7 @@ class _Summarizer:
     def _estimate(self, name: str, terms: Terms, shared: replicates.SharedError | None) -> Estimate:
         value = exact_mean(terms)
         n = sum(sums.n for sums in terms.values())
-        if math.isnan(value) or (shared and shared.lone):
+        if math.isnan(value) or (shared and shared.unreplicated):
             return Estimate(value, math.nan, math.nan, math.nan, n)
         metric = METRICS[name]
         error_bar = intervals.paired_bar if self.unit == "pair" else intervals.error_bar

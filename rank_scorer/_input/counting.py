@@ -30,10 +30,10 @@ class _Coded(NamedTuple):
     values: Any
 
 
-def count_distinct(columns: Sequence[Any], *, futile: bool) -> Distinct:
-    """Count the runs in two columns of ranks and any of labels, unless that is futile."""
+def count_distinct(columns: Sequence[Any], *, group: bool) -> Distinct:
+    """Count the runs in two columns of ranks and any of labels. Without `group`, each is alone."""
     runs = len(columns[0])
-    if runs >= GROUPED_FROM and not futile:
+    if runs >= GROUPED_FROM and group:
         with suppress(Exception):  # A library may raise anything at a cell that it cannot count.
             return _count_arrays(columns) or _count_polars(columns) or _count_lists(columns)
     return Distinct(columns, [1] * runs)

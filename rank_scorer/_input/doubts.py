@@ -44,13 +44,13 @@ class Doubts:
 
     def see_column(self, name: str, values: object) -> None:
         """Remember the order of a column, if it has an index unlike those before it."""
-        with suppress(Exception):  # See `see_order`.
+        with suppress(Exception):  # See `check_order`.
             index = index_of(values)
             if index is not None and not any(map(index.equals, self.indexes.values())):
                 self.indexes[name] = index
 
-    def see_order(self, cure: str = "Take both from one frame, in one order") -> None:
-        """Doubt the indexes so far, if they are out of step, and forget them."""
+    def check_order(self, cure: str = "Take both from one frame, in one order") -> None:
+        """Doubt the indexes so far, if they are out of step."""
         for (name, index), (other_name, other) in combinations(self.indexes.items(), 2):
             with suppress(Exception):  # Keys that cannot be compared, such as lists, say nothing.
                 if _is_reordered(index, other):
@@ -61,11 +61,10 @@ class Doubts:
                         f"paired by position. {cure}. If the order is right, drop the indexes with "
                         "reset_index(drop=True)",
                     )
-        self.indexes = {}
 
-    def warn(self, methods: Mapping[Hashable, Iterable[Hashable]]) -> None:
-        """Look over each method's scenarios, then raise each doubt at the caller's line."""
-        self.see_order()
+    def check_and_warn(self, methods: Mapping[Hashable, Iterable[Hashable]]) -> None:
+        """Check the indexes and the labels, then raise each doubt at the caller's line."""
+        self.check_order()
         scenarios = dict.fromkeys(chain(*methods.values()))
         for option, labels in [("by", methods), ("scenario_groups", scenarios)]:
             if twins := _twins(labels):

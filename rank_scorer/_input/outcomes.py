@@ -32,7 +32,7 @@ Counted = Iterator[tuple[Outcome, int]]  # Each with the number of runs that it 
 def count_outcomes(chunks: Iterator[Chunk], request: Request) -> Counted:
     """Yield the distinct outcomes of each chunk. Runs with a replicate are not grouped."""
     for chunk in chunks:
-        columns, times = count_distinct(chunk.columns, futile="replicate" in chunk.options)
+        columns, times = count_distinct(chunk.columns, group="replicate" not in chunk.options)
         try:
             outcomes = check_runs(chunk._replace(columns=columns), request)
             yield from zip(outcomes, times, strict=True)
@@ -49,7 +49,7 @@ def check_runs(chunk: Chunk, request: Request) -> Iterator[Outcome]:
         parts = [part for part, owner in zip(cells, chunk.options, strict=True) if owner == option]
         if not parts:
             return repeat(None)
-        return _map_once(partial(as_label, option), *parts)
+        return _map_cached(partial(as_label, option), *parts)
 
     # Answers are kept between calls, so not for values that could change, as a tensor could.
     kinds = set(map(type, chain(true, selected)))
@@ -60,7 +60,7 @@ def check_runs(chunk: Chunk, request: Request) -> Iterator[Outcome]:
     return numbered(map(Outcome._make, runs), chunk.start)
 
 
-def _map_once(check: Callable[..., Any], *columns: Any) -> Iterator[Any]:
+def _map_cached(check: Callable[..., Any], *columns: Any) -> Iterator[Any]:
     """Map a check over cells, and remember its answers if the cells can be hashed."""
     with suppress(TypeError, ValueError):
         set(chain(*columns))  # It raises if they cannot.

@@ -35,7 +35,8 @@ def count_pairs(runs: Any, baseline: Any, request: Request) -> Counted:
     while distinct := Counter(islice(pairs, size)):
         for pair, times in distinct.items():
             yield Outcome(*pair), times
-    request.doubts.see_order("Pair them by replicate=, the field that names each run's data set")
+    request.doubts.check_order("Pair them by replicate=, the field that names each run's data set")
+    request.doubts.indexes.clear()
 
 
 def _read(name: str, runs: Any, labels: dict[str, Any], call: Request) -> _Runs:
@@ -70,7 +71,8 @@ def _read(name: str, runs: Any, labels: dict[str, Any], call: Request) -> _Runs:
             raise
         raise located(f"in {name}", error) from None
     if not is_ordered:  # Then only the batch's own columns need be in step.
-        request.doubts.see_order()
+        request.doubts.check_order()
+        request.doubts.indexes.clear()
         _doubt_borrowed_labels(call, request.sources)
     call.doubts.adopt(name, request.doubts)
     call.names |= request.names
@@ -108,13 +110,13 @@ def _by_position(runs: _Runs, baseline: _Runs) -> Iterator[tuple[Any, ...]]:
 def _by_replicate(runs: _Runs, baseline: _Runs) -> Iterator[tuple[Any, ...]]:
     ours = _by_labels("runs", runs)
     theirs = _by_labels("baseline", baseline)
-    lone = _no_partner("runs", ours, theirs) + _no_partner("baseline", theirs, ours)
-    if lone:
+    unpaired = _no_partner("runs", ours, theirs) + _no_partner("baseline", theirs, ours)
+    if unpaired:
         raise ValueError(
-            f"{lone}First check that labels have the same type in both batches. If the absent run "
-            "crashed or was killed, add it as a failure, with no selected rank. If it was never "
-            "tried, keep only the data sets that both methods saw, or run the baseline again on "
-            "the new seeds and scenarios"
+            f"{unpaired}First check that labels have the same type in both batches. If the absent "
+            "run crashed or was killed, add it as a failure, with no selected rank. If it was "
+            "never tried, keep only the data sets that both methods saw, or run the baseline again "
+            "on the new seeds and scenarios"
         )
     for scenario in list(ours):  # Each is let go once it is paired, to save memory.
         partners = theirs.pop(scenario)

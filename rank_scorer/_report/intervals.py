@@ -108,13 +108,13 @@ def _strata(scenarios: Sequence[tuple[int, int]]) -> list[_Stratum]:
     return strata
 
 
-class _Trial(NamedTuple):
+class _Candidate(NamedTuple):
     log_t: float
     mean: float  # Σ w·q
     excess: float  # Σ w(p - q) - S - z·sqrt(W + D), which is positive where that mean is rejected.
 
 
-def _score_test(log_t: float, value: float, strata: Sequence[_Stratum], z: float) -> _Trial:
+def _score_test(log_t: float, value: float, strata: Sequence[_Stratum], z: float) -> _Candidate:
     """Test a mean rate below the one observed. The larger the multiplier t, the lower it is.
 
     With a = t·c:
@@ -138,7 +138,7 @@ def _score_test(log_t: float, value: float, strata: Sequence[_Stratum], z: float
         third_moment += w * c * c * q * (1 - q) * max(1 - 2 * q, 1 / 4)
     S = max(0, z**2 - 1) / 6 * third_moment / W if W else 0
     drop = value - mean if W else 0  # With no variance, every q is still its p.
-    return _Trial(log_t, mean, drop - S - z * sqrt(W + D))
+    return _Candidate(log_t, mean, drop - S - z * sqrt(W + D))
 
 
 def _score_bound(value: float, strata: Sequence[_Stratum], z: float) -> float:
@@ -147,7 +147,7 @@ def _score_bound(value: float, strata: Sequence[_Stratum], z: float) -> float:
         return value
     least_t = z / sqrt(sum(s.w * s.c for s in strata))
     most_t = 1e4 * (1 + z**2) / min(s.c for s in strata)
-    kept = _Trial(log(least_t), value, 0.0)
+    kept = _Candidate(log(least_t), value, 0.0)
     rejected = _score_test(log(most_t), value, strata, z)
     if rejected.excess <= 0:
         return 0.0

@@ -64,14 +64,17 @@ def why_undefined(terms: Mapping[str, Terms], unit: str = "run") -> list[str]:
 
 
 def why_no_se(
-    scenarios: Scenarios, terms: Mapping[str, Terms], lone: Mapping[str, Any], unit: str
+    scenarios: Scenarios, terms: Mapping[str, Terms], unreplicated_in: Mapping[str, Any], unit: str
 ) -> list[str]:
-    """Explain each metric that has a value but no se. `lone` has its one-replicate scenarios."""
+    """Explain each metric that has a value but no se.
+
+    `unreplicated_in` gives each metric's scenarios that have only one replicate.
+    """
     causes = defaultdict(list)
     for name, parts in terms.items():
         single = [label for label, sums in parts.items() if sums.n == 1]
-        if lone.get(name):
-            causes["replicate", _where(lone[name])].append(name)
+        if unreplicated_in.get(name):
+            causes["replicate", _where(unreplicated_in[name])].append(name)
         elif single and all(sums.n for sums in parts.values()):
             causes[unit, _where(single)].append(name)
     notes = []
@@ -85,7 +88,7 @@ def why_no_se(
             note += f" Without it, {_and(means)} {verb} no interval."
         notes.append(note)
     # Pairs that share a replicate need their scenarios, or they could not be paired.
-    can_pool = len(scenarios) > 1 and not (unit == "pair" and lone)
+    can_pool = len(scenarios) > 1 and not (unit == "pair" and unreplicated_in)
     if notes and can_pool and all(scenario.runs == 1 for scenario in scenarios.values()):
         notes[0] += f" Every scenario has one {unit}, so pool them: leave out scenario_groups."
     return notes

@@ -22,7 +22,7 @@ class SharedError(NamedTuple):
     df: float = nan
     A: float = nan  # 1/runs, if the design is balanced.
     B: float = nan  # 1/replicates, likewise.
-    lone: Sequence[Hashable] = ()  # The scenarios with only one replicate, which leave all NaN.
+    unreplicated: Sequence[Hashable] = ()  # Scenarios with only one replicate leave all NaN.
 
 
 def shared_error(terms: Terms) -> SharedError | None:
@@ -34,8 +34,8 @@ def shared_error(terms: Terms) -> SharedError | None:
     replicates = list(chain.from_iterable(map(_replicates, scenarios)))
     if len(set(replicates)) == len(replicates) or not all(sums.n for sums in scenarios):
         return None
-    if lone := [label for label, sums in terms.items() if len(set(_replicates(sums))) == 1]:
-        return SharedError(lone=lone)
+    if labels := [label for label, sums in terms.items() if len(set(_replicates(sums))) == 1]:
+        return SharedError(unreplicated=labels)
     H = len(scenarios)
     # The addends wait for fsum, to which their order makes no difference. Lists are slower.
     u: dict[int, array[float]] = defaultdict(lambda: array("d"))
