@@ -19,7 +19,8 @@ DEFINITIONS = {
     "failure_rate": (lambda t: True, lambda t, s: 0, 1),
 }
 METRICS = list(DEFINITIONS)
-EIGHT = METRICS[:8]  # Those that have a function, and that a summary holds by default.
+SIX = ["exact_rate", "mae", "over_rate", "under_rate", "type_i_rate", "power_rate"]  # The default.
+EIGHT = [*SIX, "bias", "failure_rate"]  # Those that have a function, and a summary's default.
 RATES = [name for name in METRICS if name.endswith("_rate")]
 POLICIES = ["raise", "drop", "penalize"]
 

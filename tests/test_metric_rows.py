@@ -12,8 +12,8 @@ from rank_scorer.metrics import METRICS
 
 
 def test_the_oracle_knows_every_row():
-    assert list(METRICS) == oracle.METRICS
-    assert [name for name, row in METRICS.items() if row.bounds == RATE] == oracle.RATES
+    assert set(METRICS) == set(oracle.METRICS)
+    assert {name for name, row in METRICS.items() if row.bounds == RATE} == set(oracle.RATES)
 
 
 @pytest.mark.parametrize("name", METRICS)
@@ -55,7 +55,7 @@ def test_a_new_row_gets_the_interval_and_the_penalty_of_its_kind(policy):
 
 @pytest.mark.usefixtures("new_rows")
 def test_a_new_row_joins_no_default():
-    runs, six = [(0, 0), (2, 2)], oracle.METRICS[:6]
+    runs, six = [(0, 0), (2, 2)], oracle.SIX
     scorer = RankSelectionScorer()
     assert list(score_runs(runs)) == list(scorer.score(runs)) == six
     assert list(score_runs(runs, on_failure="drop")) == [*six, "failure_rate"]

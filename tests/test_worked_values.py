@@ -5,37 +5,40 @@ from random import Random
 
 import oracle
 import pytest
-from oracle import EIGHT, METRICS, exactly
+from oracle import EIGHT, METRICS, SIX, exactly
 
 import rank_scorer
 from rank_scorer import Run, exact_rate, score_runs, type_i_rate
 
 NAN = math.nan
 RUNS = [(0, 0), (0, 0), (0, 2), (0, None), (3, 3), (3, 7), (3, 1), (3, 2), (3, 3), (3, None)]
+WORKED = {
+    "exact_rate": {"drop": 4 / 8, "penalize": 4 / 10},
+    "mae": {"drop": 9 / 8, "penalize": 9 / 8},
+    "over_rate": {"drop": 2 / 8, "penalize": 2 / 8},
+    "under_rate": {"drop": 2 / 8, "penalize": 2 / 8},
+    "type_i_rate": {"drop": 1 / 3, "penalize": 2 / 4},
+    "power_rate": {"drop": 3 / 5, "penalize": 3 / 6},
+    "bias": {"drop": 3 / 8, "penalize": 3 / 8},
+    "failure_rate": {"drop": 2 / 10, "penalize": 2 / 10},
+}
 
 
-@pytest.mark.parametrize(
-    ("policy", "values"),
-    [
-        ("drop", [4 / 8, 9 / 8, 2 / 8, 2 / 8, 1 / 3, 3 / 5, 3 / 8, 2 / 10]),
-        ("penalize", [4 / 10, 9 / 8, 2 / 8, 2 / 8, 2 / 4, 3 / 6, 3 / 8, 2 / 10]),
-    ],
-)
-def test_worked_values(policy, values):
-    expected = dict(zip(METRICS, values, strict=True))
+@pytest.mark.parametrize("policy", ["drop", "penalize"])
+def test_worked_values(policy):
+    expected = {name: values[policy] for name, values in WORKED.items()}
     assert score_runs(RUNS, on_failure=policy, metrics=METRICS) == expected
     assert oracle.scores([(*run, None) for run in RUNS], policy) == expected
 
 
 def test_default_metrics_and_their_order():
-    six = ["exact_rate", "mae", "over_rate", "under_rate", "type_i_rate", "power_rate"]
-    assert list(score_runs(1, 1)) == six
-    assert list(score_runs(1, 1, on_failure="drop")) == [*six, "failure_rate"]
-    assert list(score_runs(1, 1, on_failure="penalize")) == [*six, "failure_rate"]
+    assert list(score_runs(1, 1)) == SIX
+    assert list(score_runs(1, 1, on_failure="drop")) == [*SIX, "failure_rate"]
+    assert list(score_runs(1, 1, on_failure="penalize")) == [*SIX, "failure_rate"]
     assert list(score_runs(1, 1, metrics=iter(["bias", "mae"]))) == ["bias", "mae"]
 
 
-@pytest.mark.parametrize("name", EIGHT[:-1])
+@pytest.mark.parametrize("name", [name for name in EIGHT if name != "failure_rate"])
 def test_each_function_stops_at_a_failed_run_by_default(name):
     with pytest.raises(ValueError, match=r"^run 3: the method selected no rank"):
         getattr(rank_scorer, name)(RUNS)
