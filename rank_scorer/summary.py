@@ -119,8 +119,7 @@ class Summary(_Results[str, Estimate]):
 
     def __repr__(self) -> str:
         values = ", ".join(f"{metric}={estimate.value:.4g}" for metric, estimate in self.items())
-        runs = max(estimate.n for estimate in self.values())
-        return f"<Summary of {runs} runs: {values}>"
+        return f"<Summary: {values}>"
 
     def __str__(self) -> str:
         spec = markdown.decimals(map(_margin, self.values()))
@@ -195,9 +194,10 @@ def summarize(
 
     `replicate` says which random numbers each run was made from, such as its seed, in any form
     that `scenario_groups` takes. Runs that share one may be dependent, and intervals widen to
-    allow for it. Without it, runs are assumed to be independent. R shared seeds cannot show a rate
-    to be under about 4/R, however many scenarios use them. If a counter restarts in each scenario
-    but the seeds differ, name the scenario's fields as well: `replicate=["scenario", "rep"]`.
+    allow for it. Without it, runs are assumed to be independent. Even with no errors, 20 shared
+    seeds give a rate an upper bound of 0.17. More seeds lower it, and more scenarios do not. If a
+    counter restarts in each scenario but the seeds differ, name the scenario's fields as well:
+    `replicate=["scenario", "rep"]`.
 
     A rate gets Wilson's interval in one scenario, and a corrected score interval over several.
     `mae` and `bias` get value ± z·se, widened for errors that no run happened to show. The

@@ -18,7 +18,15 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from rank_scorer import Run, bias, compare, failure_rate, score_runs, summarize
+from rank_scorer import (
+    AmbiguousInputWarning,
+    Run,
+    bias,
+    compare,
+    failure_rate,
+    score_runs,
+    summarize,
+)
 
 pytestmark = pytest.mark.usefixtures("grouping")
 
@@ -27,6 +35,7 @@ THREES = [3, 3.0, "3", " 3.0\t", "3e+00", "30E-1", "+3.", ".3e1", "003", Decimal
 THREES += [THREE, np.uint8(3), np.float32(3), np.longdouble(3), np.array(3), np.str_(3)]
 NO_RANKS = [None, math.nan, np.float32("nan"), Decimal("NaN"), pd.NA, np.ma.masked, pa.NA]
 NO_RANKS += ["", " ", "NA", "na", "N/A", "NaN", " nan ", "NULL", "None"]
+NO_RANKS += ["<NA>", "<na>", "#N/A", "-nan", "-NaN", ".", " . "]
 
 
 def scenarios(labels):
@@ -188,6 +197,33 @@ def test_a_field_may_share_its_name_with_a_method():
     assert bias([Row(1, 3)], fields=("count", "index")) == 2
 
 
+def test_a_files_index_column_is_an_attribute_with_no_name():
+    rows = csv.DictReader([",True_Rank,selected_rank", "0,1,2", "1,1,4", "1,1,6"])
+    runs = [SimpleNamespace(**row) for row in rows]
+    assert (bias(runs), bias(runs[0]), bias(runs, scenario_groups="")) == (3, 1, 2.5)
+
+
+class Wrapper(csv.DictReader):
+    """It never runs DictReader.__init__, so it has no fieldnames, restkey or restval."""
+
+    def __init__(self, lines):
+        self.inner = csv.DictReader(lines)
+
+    def __next__(self):
+        return next(self.inner)
+
+
+class WrapperWithHeader(Wrapper):
+    fieldnames = property(lambda self: self.inner.fieldnames)
+
+
+@pytest.mark.parametrize("read", [Wrapper, WrapperWithHeader])
+def test_a_reader_that_lacks_the_attributes_of_its_class(read):
+    assert bias(read(["true_rank,selected_rank", "1,2", "1,4,"])) == 2
+    with pytest.warns(AmbiguousInputWarning, match="shorter than the header"):
+        assert failure_rate(read(["true_rank,selected_rank", "1,2", "1"])) == 0.5
+
+
 def test_properties_are_fields():
     class Fit:
         true_rank = 1
@@ -317,8 +353,8 @@ def test_a_missing_part_of_a_label_reads_as_none(make, snr):
 
 
 def test_a_missing_part_of_a_tuple_reads_as_none():
-    labels = [("a", float("nan")), (" a", float("nan")), ("a", pd.NA), ("a", ""), (None, None)]
-    assert scenarios(labels) == [("a", None), (None, None)]
+    labels = [("a", float("nan")), (" a", float("nan")), ("a", pd.NA), ("a", ""), (None, 0)]
+    assert scenarios(labels) == [("a", None), (None, 0)]
 
 
 @pytest.mark.parametrize("as_rows", [False, True])

@@ -3,10 +3,15 @@
 import csv
 import enum
 from itertools import product
+from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
+from forms import PLACES
+from recipes import EXAMPLES
 
 from rank_scorer import (
     AmbiguousInputWarning,
@@ -14,6 +19,7 @@ from rank_scorer import (
     Run,
     compare,
     difference,
+    failure_rate,
     mae,
     summarize,
 )
@@ -57,8 +63,9 @@ def test_runs_that_were_never_written_are_counted(groups, where):
     table = beside_the_study(EASY, scenario_groups=groups, replicate="seed")
     assert table["whole"].notes == ()
     assert table["lossy"].notes == (
-        f"This row's runs{where} are 6 fewer than the most that a row has. Runs that failed belong "
-        "in the table, with no selected rank, while copies do not.",
+        f"This row has fewer runs{where} than another row has: 6 fewer in all. If runs are there "
+        "twice, remove the copies. If runs failed, add them with no selected rank. If the rows are "
+        "a breakdown by a factor, name its field in both by and scenario_groups.",
     )
     table = beside_the_study(EASY, CRASHED, scenario_groups=groups, replicate="seed")
     assert (table["lossy"]["exact_rate"].value, table["lossy"].notes) == (0.7, ())
@@ -67,14 +74,18 @@ def test_runs_that_were_never_written_are_counted(groups, where):
 
 def test_copies_in_one_scenario_do_not_make_up_for_another():
     table = beside_the_study(STUDY[:17], STUDY[:3], **GROUPED)
-    assert table["lossy"].notes[0].startswith("This row's runs in scenario 'b' are 3 fewer ")
-    assert table["whole"].notes[0].startswith("This row's runs in scenario 'a' are 3 fewer ")
+    assert "in scenario 'b' than another row has: 3 fewer" in table["lossy"].notes[0]
+    assert "in scenario 'a' than another row has: 3 fewer" in table["whole"].notes[0]
+    assert beside_the_study(STUDY, STUDY[:3], **GROUPED)["whole"].notes
+    assert not beside_the_study(pd.concat([STUDY, STUDY[:3]]).drop_duplicates(), **GROUPED)[
+        "whole"
+    ].notes
 
 
 def test_a_scenario_that_was_never_written_gets_the_same_cure():
     (note,) = beside_the_study(STUDY[:10], **GROUPED)["lossy"].notes
     assert note.startswith("Runs are lacking in scenario 'b', ")
-    assert "Runs that failed belong in the table" in note
+    assert "If runs failed, add them with no selected rank." in note
     lossy = beside_the_study(STUDY[:10], STUDY[10:].assign(selected_rank=None), **GROUPED)["lossy"]
     assert (lossy["exact_rate"].value, lossy.notes) == (0.35, ())
 
@@ -86,7 +97,19 @@ def test_runs_are_counted_whatever_the_metrics_take():
         replicate=[1, 2, 3, 1, 2],
         metrics=["type_i_rate"],
     )
-    assert "are 1 fewer" in table["b"].notes[0]
+    assert ": 1 fewer" in table["b"].notes[0]
+
+
+@pytest.mark.parametrize("groups", [[], ["scenario", "n"]])
+def test_a_breakdown_whose_rows_differ_in_size_by_design(groups):
+    runs = pd.read_csv(EXAMPLES / "results.csv", keep_default_na=False)
+    options = {"by": ["method", "true_rank"], "replicate": "seed", "metrics": ["mae"]}
+    noted = compare(runs, scenario_groups=groups or None, **options)
+    (note,) = noted["horn", 0].notes
+    assert note.endswith("name its field in both by and scenario_groups.")
+    cured = compare(runs, scenario_groups=[*groups, "true_rank"], **options)
+    assert cured == noted
+    assert not any(summary.notes for summary in cured.values())
 
 
 def test_a_breakdown_is_not_held_to_the_size_of_other_scenarios():
@@ -166,3 +189,76 @@ def test_a_failed_trial_is_given_metrics_that_count_its_failure():
     wanted = {"exact_rate": 0, "type_i_rate": 1, "power_rate": 0, "failure_rate": 1}
     scorer = RankSelectionScorer(on_failure="penalize", metrics=list(wanted), on_undefined="raise")
     assert scorer.score([0, 2], [None, None]) == wanted
+
+
+def scored(truth, observations):
+    scorer = RankSelectionScorer(on_failure="drop", metrics=["failure_rate"])
+    return scorer.score(truth, observations)["failure_rate"]
+
+
+GOOD = {"true_rank": 3, "selected_rank": 3}
+# Each takes the fields that a crashed run has beside its true rank. Then comes the failure rate.
+CRASHES = {
+    "a later row": (lambda **own: failure_rate([GOOD, {"true_rank": 3, **own}]), 0.5),
+    "the first row": (lambda **own: failure_rate([{"true_rank": 3, **own}, GOOD]), 0.5),
+    "an object": (lambda **own: failure_rate([SimpleNamespace(true_rank=3, **own)]), 1),
+    "one record": (lambda **own: failure_rate({"true_rank": 3, **own}), 1),
+    "observations": (lambda **own: scored(3, own), 1),
+}
+EMPTIES = [[], (), np.array([]), pd.Series([], dtype=float), pl.Series([]), pa.array([])]
+
+
+@pytest.mark.parametrize(("score", "rate"), CRASHES.values(), ids=CRASHES)
+def test_a_crashed_runs_record_is_told_to_give_none(score, rate):
+    for own in [{}, {"error": "timeout"}, *({"selected_rank": empty} for empty in EMPTIES)]:
+        with pytest.raises((TypeError, ValueError), match=r"failed.* None|None if") as caught:
+            score(**own)
+        assert "concatenate" not in str(caught.value)
+    assert score(selected_rank=None) == rate
+
+
+@pytest.mark.parametrize(
+    "score",
+    [
+        lambda rank: failure_rate([(3, rank)]),
+        lambda rank: failure_rate(3, rank),
+        lambda rank: failure_rate([Run(3, rank)]),
+        lambda rank: scored(3, rank),
+        lambda rank: scored([3], [rank]),
+    ],
+)
+def test_an_empty_selection_is_told_to_be_none(score):
+    for empty in EMPTIES:
+        with pytest.raises((TypeError, ValueError), match=r"failed run takes None|None if the run"):
+            score(empty)
+    assert score(None) == 1
+
+
+@pytest.mark.parametrize("delimiter", [",", ";"])
+@pytest.mark.parametrize("above", ["Study of March", "March, 2nd; final", "sep=;", ";;", ""])
+def test_a_line_above_the_header_is_told_to_be_skipped(above, delimiter):
+    lines = [above, "method;true_rank;selected_rank", "horn;3;4"]
+    with pytest.raises(ValueError, match=r"above the header, skip that line first$"):
+        compare(csv.DictReader(lines, delimiter=delimiter), by=["method", "true_rank"])
+    assert mae(csv.DictReader(lines[1:], delimiter=";")) == 1
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_an_arrow_stream_is_still_whole_when_it_is_told_to_read_all(place):
+    stream = pa.Table.from_pydict(STUDY.to_dict("list")).to_reader(max_chunksize=4)
+    with pytest.raises(TypeError, match=r"concatenate them first, with its method read_all\(\)$"):
+        PLACES[place](stream)
+    assert mae(stream.read_all()) == 0.6
+
+
+@pytest.mark.parametrize(
+    ("labels", "mend"),
+    [
+        ([0.1 + 0.2 - 0.3, 0.0, 0.5], lambda x: round(x, 9)),
+        ([b"weak", "weak", "strong"], lambda x: x.decode() if isinstance(x, bytes) else x),
+    ],
+)
+def test_labels_that_look_alike_are_told_how_to_be_one(labels, mend):
+    with pytest.warns(AmbiguousInputWarning, match="one type and spelling, and round"):
+        assert mae(3, [3, 3, 6], scenario_groups=labels) == 1
+    assert mae(3, [3, 3, 6], scenario_groups=map(mend, labels)) == 1.5

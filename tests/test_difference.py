@@ -87,7 +87,7 @@ def test_dropping_pairs_is_not_one_summary_minus_the_other():
 def test_notes_count_the_pairs_left_out():
     runs, baseline = [(2, None), (2, 2), (2, 2), (0, 0)], [(2, 2), (2, 2), (2, 3), (0, None)]
     assert difference(runs, baseline, on_failure="penalize").notes == (
-        "se is NaN for type_i_rate because only one pair counts. Without it, there is no interval.",
+        "se is NaN for type_i_rate because only one pair counts. So there is no interval.",
         "2 pairs were left out of mae, over_rate, under_rate and bias because a run failed.",
     )
     assert difference(runs, baseline, on_failure="drop", metrics=["type_i_rate"]).notes == (

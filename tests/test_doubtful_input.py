@@ -24,6 +24,7 @@ from rank_scorer import (
     bias,
     compare,
     difference,
+    exact_rate,
     failure_rate,
 )
 
@@ -149,6 +150,9 @@ TWINS = [
     *[(Decimal("0.1"), 0.1), (Fraction(1, 3), 1 / 3), (math.inf, "inf"), (10**30, str(10**30))],
     *[("weak", "Weak"), ("a1", "\uff41\uff11"), ("a", "\ufeffa"), (5, "\uff15"), (True, "TRUE")],
     *[(Anonymous(), Anonymous()), (datetime.date(2020, 1, 2), "2020-01-02"), ((5, 2), "(5, 2)")],
+    *[(b"weak", "weak"), ("é".encode(), "É"), (np.bytes_(b"50"), 50), (b"Weak", "b'Weak'")],
+    *[(0.1 + 0.2 - 0.3, 0.0), (0, -1e-15), ("0", "5.5e-17"), ((1e-50, "a"), (0, "b"))],
+    *[(1 / 3, 0.3333333), (2 / 3, "0.6666667")],  # A float32, saved to seven digits.
     *[((50, "a"), ("50", "a")), ((50, "a"), ("50", "b")), ((1, (0.5,)), (2, ("0.50",)))],
 ]
 
@@ -181,7 +185,8 @@ def test_random_fractions_that_agree_by_chance_are_ordinary(spell):
 def test_twins_in_different_methods_and_options_warn_once():
     assert doubted(compare, 1, [1, 1], by=["a", "b"], scenario_groups=[50, "50"])[1] == (
         "in the labels of scenario_groups, 50 and '50' look alike but differ, so they are kept "
-        "separate. Give them one type and spelling if they are the same, or rename one"
+        "separate. If they are the same, give them one type and spelling, and round any fractions. "
+        "Otherwise rename one"
     )
     assert len(doubted(compare, 1, [1, 1], by=["a", "A"], scenario_groups=[50, "50"])[0]) == 2
 
@@ -192,15 +197,55 @@ def test_twins_in_different_methods_and_options_warn_once():
         ["0.5", "5", "0.05", "-5", "-0.5", "n=5", "n5", "1_0", "10"],
         [10**8, 10**8 + 1, 2**60, 2**60 + 1, str(2**60 + 2), 1e22, 1e22 + 2**30],
         [0.1234567, 0.1234568, 0.12345671, 0.12345674, 0.1, 0.1000000001],
-        [1e-50, 1e-60, 0, math.inf, -math.inf],
+        [1e-50, 1e-60, math.inf, -math.inf],
+        [0, 2e-15, -2e-15, 1e-12],
+        [b"weak", "strong", b"\xfe", b"\xff", "\ufffd"],
         ["null", "NA", "None", "nan", "e", "é"],
         [(50, 20), (20, 50), (50, "x"), ("50x", 50), (None, 1), (1,), (2, "none")],
         [object(), object()],
     ],
-    ids=["numerals", "whole numbers", "fractions", "extremes", "words", "parts", "objects"],
+    ids=[
+        "numerals",
+        "whole",
+        "fractions",
+        "extremes",
+        "tiny",
+        "bytes",
+        "words",
+        "parts",
+        "objects",
+    ],
 )
 def test_labels_that_look_different(labels):
     assert len(compare(1, [1] * len(labels), by=labels)) == len(labels)
+
+
+MERGED = ["scenario,n,true_rank,selected_rank", "weak,50,3,2", *[",,3,2"] * 4]
+MERGED += ["strong,50,3,3", ",,3,3"]
+
+
+@pytest.mark.usefixtures("chunking")
+@pytest.mark.parametrize("read", [csv.DictReader, lambda x: pd.read_csv(io.StringIO("\n".join(x)))])
+def test_merged_cells_leave_a_label_with_no_part(read):
+    names = ["scenario", "n"]
+    value, message = doubted(exact_rate, read(MERGED), scenario_groups=names)
+    assert value == 0.4
+    assert message == (
+        "in the labels of scenario_groups, every part of (None, None) is missing, and it is kept "
+        "as a label of its own. If the file had merged cells, repeat each label in all of its "
+        "rows. Otherwise fill in one part"
+    )
+    scorer = RankSelectionScorer(scenario_groups=names, metrics=["exact_rate"])
+    assert doubted(scorer.score, read(MERGED)) == ({"exact_rate": 0.4}, message)
+    assert doubted(difference, read(MERGED), read(MERGED), scenario_groups=names)[1] == message
+    table, message = doubted(compare, read(MERGED), by=names)
+    assert (table[None, None]["mae"].n, message.startswith("in the labels of by, ")) == (5, True)
+
+
+def test_both_cures_for_a_label_with_no_part():
+    frame = pd.read_csv(io.StringIO("\n".join(MERGED)))
+    assert exact_rate(frame.ffill(), scenario_groups=["scenario", "n"]) == 0.5
+    assert exact_rate(frame.fillna({"scenario": "other"}), scenario_groups=["scenario", "n"]) == 0.4
 
 
 class AsNumbers(csv.DictReader):

@@ -10,6 +10,7 @@ from cmarkgfm import Options, github_flavored_markdown_to_html
 from markdown_it import MarkdownIt
 
 from rank_scorer import Estimate, compare, difference, summarize
+from rank_scorer.metrics import METRICS
 
 MARKDOWN = MarkdownIt("gfm-like")
 UNSAFE = Options.CMARK_OPT_UNSAFE
@@ -101,6 +102,12 @@ def test_every_printed_result_gives_its_confidence(confidence, percent):
     for result in (table, table[1], table[1].scenarios, gap, gap.scenarios[1]):
         assert str(result).endswith(f" of the {percent}% confidence interval.")
     assert table[1].notes == gap.notes == ()
+
+
+def test_nan_is_spelt_so_only_in_figures(monkeypatch):
+    monkeypatch.setitem(METRICS, "dominant_rate", METRICS["mae"])
+    header, _, row, *_ = str(compare(1, [1], by=["nan"], metrics=["dominant_rate"])).splitlines()
+    assert (header, row) == ("| method | dominant_rate |", "| nan    |    0.000 ±NaN |")
 
 
 def test_no_figure_prints_as_minus_zero():

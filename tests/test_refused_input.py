@@ -18,11 +18,11 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from forms import PLACES, AsText, ReadAhead
-from oracle import METRICS
 from pyarrow.dataset import dataset
 from scipy import sparse
 
 from rank_scorer import RankSelectionScorer, Run, compare, difference, score_runs, summarize
+from rank_scorer.metrics import METRICS
 
 pytestmark = pytest.mark.usefixtures("grouping")
 
@@ -37,6 +37,9 @@ WHOLE = (
     "is a whole column or table. Give each run one rank. "
     "If the runs come as several tables, concatenate them first"
 )
+ABOVE = ". If a title or a sep= line stands above the header, skip that line first"
+CRASHED = ". If a run's record lacks it because the run failed, give it as None"
+FAILED = ". A failed run takes None as its selected rank"
 ROW = {"true_rank": 1, "selected_rank": 1}
 TABLE = {"true_rank": [1, 1, 1], "selected_rank": [1, 1, 1]}
 
@@ -49,7 +52,7 @@ def refused(kind, message):
 
 WRONG_VALUES = [-1, 2.5, -0.5, 10**9 + 1, 2**70, math.inf, -math.inf, Decimal("2.5"), np.int8(-1)]
 WRONG_VALUES += ["-1", "2.5", "3.0000000000000001", "1e10", "1e99999", "inf", "1_0", "1,000"]
-WRONG_VALUES += ["three", "True", "3 4", "0x3", ".", "٣"]
+WRONG_VALUES += ["three", "True", "3 4", "0x3", "..", "-", "#DIV/0!", "٣"]
 WRONG_KINDS = [True, False, np.True_, b"3", 3j, {3}, np.timedelta64(3, "ns")]
 
 
@@ -170,7 +173,10 @@ def test_a_missing_label_in_an_array(labels):
     ids=["list", "iterator", "array", "frame", "blank row", "file"],
 )
 def test_no_runs(empty):
-    message = "there are no runs to score. Note that an iterator can be read only once"
+    message = (
+        "there are no runs to score. An iterator can be read only once, and a failed run takes "
+        "None as its selected rank"
+    )
     with refused(ValueError, message):
         score_runs(empty)
 
@@ -237,7 +243,7 @@ def test_a_set_of_runs_cannot_take_labels_by_position():
     ],
 )
 def test_unequal_lengths(make, length, lengths):
-    with refused(ValueError, f"the length of true is {lengths}. Give one per run"):
+    with refused(ValueError, f"the length of true is {lengths}. Give one per run{FAILED}"):
         score_runs(make([1] * length), make([1] * 14))
     with refused(ValueError, f"the length of scenario_groups is {lengths}. Give one per run"):
         score_runs([(1, 1)] * 14, scenario_groups=make([1] * length))
@@ -245,7 +251,7 @@ def test_unequal_lengths(make, length, lengths):
 
 def test_one_selected_rank_does_not_cover_a_column():
     message = "the length of true is at least 2, but the runs number 1. Give one per run"
-    with refused(ValueError, message):
+    with refused(ValueError, message + FAILED):
         score_runs([1, 2], 1)
 
 
@@ -286,21 +292,29 @@ def test_a_misspelt_name_among_several():
 )
 def test_a_missing_field(where, runs):
     message = f"{where}no field 'true_rank' among ['a', 'b']. Name the right one with fields="
-    with refused(ValueError, message):
+    with refused(ValueError, message + ABOVE):
         score_runs(runs)
 
 
 def test_an_iterable_record_that_lacks_a_field_is_not_read_by_position():
     fit = type("Fit", (), {"true_rank": 1, "__iter__": lambda self: iter([1, 2])})()
-    message = "no field 'selected_rank' among ['true_rank']. Name the right one with fields="
+    message = (
+        f"no field 'selected_rank' among ['true_rank']. Name the right one with fields={CRASHED}"
+    )
     with refused(ValueError, message):
         score_runs(fit)
     with refused(ValueError, f"run 0: {message}"):
         score_runs([fit])
 
 
+def test_a_file_with_one_of_the_two_fields_has_its_header():
+    message = "no field 'true_rank' among ['selected_rank']. Name the right one with fields="
+    with refused(ValueError, message):
+        score_runs({"selected_rank": [1]})
+
+
 def test_an_empty_row_is_not_a_blank_one():
-    message = "run 1: no field 'true_rank' among []. Name the right one with fields="
+    message = f"run 1: no field 'true_rank' among []. Name the right one with fields={ABOVE}"
     with refused(ValueError, message):
         score_runs([ROW, {}])
 
@@ -308,7 +322,7 @@ def test_an_empty_row_is_not_a_blank_one():
 @pytest.mark.parametrize(("count", "more"), [(50, ""), (51, ", ...")])
 def test_a_wide_table_is_listed_in_part(count, more):
     listed = ", ".join(map(str, range(50))) + more
-    message = f"no field 'true_rank' among [{listed}]. Name the right one with fields="
+    message = f"no field 'true_rank' among [{listed}]. Name the right one with fields={ABOVE}"
     with refused(ValueError, message):
         score_runs(pd.DataFrame(np.ones((1, count))))
 
@@ -339,7 +353,7 @@ def test_the_wrong_delimiter(used, assumed):
     message = (
         f"run 0: no field 'true_rank' among [{lines[0]!r}]. Read the file with delimiter={used!r}"
     )
-    with refused(ValueError, message):
+    with refused(ValueError, message + ABOVE):
         score_runs(csv.DictReader(lines, delimiter=assumed))
 
 
@@ -377,9 +391,11 @@ def raising(error, value, after):
 
 
 ERRORS = [json.JSONDecodeError("bad", "{", 0), ValueError("mine"), TypeError("mine"), KeyError()]
+ERRORS += [AttributeError("mine")]
 DRAWS = {
     "rows": lambda fail: (fail(ROW), {}),
     "lines": lambda fail: (csv.DictReader(fail("1,1"), list(ROW)), {}),
+    "a header": lambda fail: (csv.DictReader(filter(None, fail(""))), {}),
     "a column": lambda fail: ({"true_rank": 1, "selected_rank": fail(1)}, {}),
     "labels": lambda fail: (TABLE, {"scenario_groups": fail("a")}),
 }
@@ -498,11 +514,13 @@ def test_one_stray_list_among_observations_is_not_a_matrix():
 
 def test_a_side_that_lacks_its_field():
     cure = "among ['x']. Name the right one with fields="
-    with refused(ValueError, f"truth has no field 'true_rank' {cure}"):
+    with refused(ValueError, f"truth has no field 'true_rank' {cure}{ABOVE}"):
         RankSelectionScorer().score({"x": 1}, 1)
     with pytest.raises(ValueError, match=r"^no field 'selected_rank' among \['true_rank'\]"):
         RankSelectionScorer(on_failure="drop").score({"true_rank": [1]}, None)
-    with refused(ValueError, f"observations have no field 'selected_rank' {cure}. {GENERATE}"):
+    with refused(
+        ValueError, f"observations have no field 'selected_rank' {cure}{CRASHED}. {GENERATE}"
+    ):
         RankSelectionScorer().score(1, pd.DataFrame({"x": [0.5]}))
 
 
@@ -571,7 +589,7 @@ def test_a_lazy_frame(lazy, place):
     [
         lambda: pd.read_csv(io.StringIO(FRAME.to_csv()), chunksize=1),
         lambda: pl.DataFrame(TABLE).iter_slices(2),
-        lambda: pa.table(TABLE).to_reader(),
+        lambda: iter(pa.table(TABLE).to_batches()),
         lambda: iter([np.ones((2, 2))]),
         lambda: iter([np.ones((3, 2))]),
     ],

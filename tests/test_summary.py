@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 from oracle import EIGHT, POLICIES, exactly, random_runs, spelt
 
-from rank_scorer import Estimate, Run, Summary, SummaryTable, compare, summarize
+from rank_scorer import Estimate, Run, Summary, SummaryTable, compare, difference, summarize
 
 NO_NULLS = "type_i_rate is NaN because there are no null runs (true rank 0)."
 RUNS = [Run(0, 0, "b"), Run(0, 1, "b"), Run(2, 2, "a"), Run(2, 1, "a"), Run(2, 2, "a")]
@@ -151,9 +151,9 @@ def test_metrics_choose_what_every_part_of_a_result_holds():
     assert summary.scenarios["a"].notes == ()
     for printed in (table, summary.scenarios):
         assert str(printed).splitlines()[0].replace(" ", "").endswith("|bias|power_rate|")
-    assert repr(summary) == "<Summary of 5 runs: bias=0.08333, power_rate=0.6667>"
+    assert repr(summary) == "<Summary: bias=0.08333, power_rate=0.6667>"
     assert summarize(1, [1], metrics=["bias"]).notes == (
-        "se is NaN for bias because only one run counts. Without it, bias has no interval.",
+        "se is NaN for bias because only one run counts. So there is no interval for bias.",
     )
 
 
@@ -188,7 +188,7 @@ def test_notes_on_single_runs():
         NO_NULLS,
         "se is NaN for exact_rate, mae, over_rate, under_rate, power_rate, bias and failure_rate "
         "because only one run counts in scenario 'a, 1'. "
-        "Without it, mae and bias have no interval.",
+        "So there is no interval for mae and bias.",
     )
 
 
@@ -252,11 +252,25 @@ def test_estimates_differ_in_any_figure():
     assert estimate != 0.5
 
 
+def test_a_repr_claims_no_number_of_runs():
+    runs, options = [(0, 0)] * 2 + [(3, 3)] * 98, {"metrics": ["type_i_rate"]}
+    for summary in (summarize(runs, **options), difference(runs, runs, **options)):
+        assert repr(summary) == "<Summary: type_i_rate=0>"
+
+
+def test_failed_runs_are_counted_over_all_scenarios():
+    runs = [(2, None)] * 5 + [(2, 2)] * 4
+    options = {"scenario_groups": list("aabbbaabb"), "on_failure": "drop", "metrics": ["mae"]}
+    assert summarize(runs, **options).notes == (
+        "5 runs were left out of mae because the method failed.",
+    )
+
+
 def test_repr():
     table = compare(RUNS, by="scenario")
     assert repr(table) == "<SummaryTable by scenario: 'b' and 'a'>"
     assert repr(table["a"].scenarios) == "<SummaryTable by scenario: empty>"
     assert repr(table["a"]) == (
-        "<Summary of 3 runs: exact_rate=0.6667, mae=0.3333, over_rate=0, under_rate=0.3333, "
+        "<Summary: exact_rate=0.6667, mae=0.3333, over_rate=0, under_rate=0.3333, "
         "type_i_rate=nan, power_rate=0.6667, bias=-0.3333, failure_rate=0>"
     )

@@ -15,6 +15,7 @@ from .fields import RANK_FIELDS, Fields, has_field, match, no_field, source_with
 from .rows import Names, RowReader, is_pair
 from .values import is_one_number, quote
 
+_FAILED_HINT = ". A failed run takes None as its selected rank"
 _TUPLE_HINT = (
     ". A plain tuple beside several runs is a column. To give them all one label, use a named "
     "tuple or text, or a field for each part"
@@ -85,7 +86,7 @@ def chunks_from_columns(
     selected = containers.load(selected)
     one_run = containers.is_single(selected)
     selected = _column([selected] if one_run else selected, "selected", request)
-    true = _column(true, "true", request, single=containers.is_single(true))
+    true = _column(true, "true", request, single=containers.is_single(true), hint=_FAILED_HINT)
 
     def field_column(name: str, option: str) -> Column:
         if (source := source_with_field(sources, name)) is None:

@@ -10,7 +10,10 @@ from .values import quote
 CHUNK_SIZE = 1 << 14
 ARRAY_CHUNK_SIZE = 1 << 18
 LABELLED_FACTOR = 4  # Labels multiply the distinct outcomes, which each chunk pays for again.
-NO_RUNS = "there are no runs to score. Note that an iterator can be read only once"
+NO_RUNS = (
+    "there are no runs to score. An iterator can be read only once, and a failed run takes None as "
+    "its selected rank"
+)
 
 
 def chunk_size(*, labelled: bool, arrays: bool = False) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from collections.abc import Set as AbstractSet
 from functools import lru_cache
 from numbers import Number
+from operator import length_hint
 from os import PathLike
 from typing import Any
 
@@ -55,6 +56,11 @@ def is_column(value: object) -> bool:
 def is_table(value: object) -> bool:
     """Whether a value has rows and columns."""
     return len(shape_of(value)) > 1 or bool(struct_names(value)) or _has(value, "columns")
+
+
+def is_empty(value: object) -> bool:
+    """Whether a value has the length 0. One with no length is not empty."""
+    return not length_hint(value, 1)
 
 
 def is_pair_array(value: object) -> bool:
@@ -121,6 +127,11 @@ def load(value: Any) -> Any:
         raise TypeError(
             f"this {type(value).__name__} holds groups, not runs. Pass the ungrouped frame, and "
             "name its methods in compare(by=), or its scenarios in scenario_groups="
+        )
+    if _has(value, "read_next_batch") and _has(value, "schema"):  # Refused before any is used up.
+        raise TypeError(
+            f"this {type(value).__name__} is a stream of Arrow tables, so concatenate them first, "
+            "with its method read_all()"
         )
     if _has(value, "__dask_graph__"):
         value = value.compute()

@@ -15,10 +15,20 @@ _PARSED_TYPES = {str, float, type(None)}  # All that csv makes of a cell, under 
 
 
 def csv_rows(reader: Any, doubts: Doubts) -> Iterator[Any]:
-    """Yield a reader's rows. Each is judged as it is yielded, whatever a subclass did to it."""
-    header = [] if reader.fieldnames is None else list(reader.fieldnames)
+    """Yield a reader's rows. Each is judged as it is yielded, whatever a subclass did to it.
+
+    A subclass that never ran `DictReader.__init__` may lack any of its attributes.
+    """
+    try:
+        names = reader.fieldnames
+    except AttributeError as error:
+        if error.name != "_fieldnames":  # Then it comes from the caller's own lines.
+            raise
+        names = None
+    header = [] if names is None else list(names)
     last = header[-1] if header else None
-    restkey = reader.restkey
+    restkey = getattr(reader, "restkey", None)
+    restval = getattr(reader, "restval", None)
     for index, row in enumerate(reader):
         cells = row if isinstance(row, (dict, Mapping)) else {}
         if restkey in cells and (restkey not in header or isinstance(row[restkey], list)):
@@ -33,7 +43,7 @@ def csv_rows(reader: Any, doubts: Doubts) -> Iterator[Any]:
                     "Others may have shifted, so quote any cell that holds the delimiter. Only if "
                     "none does, name every column",
                 )
-        elif cells.get(last) is None and reader.restval is None and _may_be_short(cells.values()):
+        elif cells.get(last) is None and restval is None and _may_be_short(cells.values()):
             doubts.add(
                 "short row",
                 f"run {index}: the row {quote(list(row.values()))} is shorter than the header, "

@@ -17,6 +17,7 @@ from .containers import index_of
 from .values import clean_label, fold, quote, read_numeral
 
 _PACKAGE = __name__.rsplit(".", 2)[0]
+_NOISE = 1e-15  # Sums such as 0.1 + 0.2 - 0.3 miss 0 by less than this.
 _Twins = tuple[Hashable, Hashable]
 
 
@@ -71,9 +72,17 @@ class Doubts:
                 self.add(
                     "twins",
                     f"in the labels of {option}, {quote(twins[0])} and {quote(twins[1])} look "
-                    "alike but differ, so they are kept separate. Give them one type and spelling "
-                    "if they are the same, or rename one",
+                    "alike but differ, so they are kept separate. If they are the same, give them "
+                    "one type and spelling, and round any fractions. Otherwise rename one",
                 )
+            for label in labels:
+                if isinstance(label, tuple) and set(label) == {None}:
+                    self.add(
+                        "blank",
+                        f"in the labels of {option}, every part of {quote(label)} is missing, and "
+                        "it is kept as a label of its own. If the file had merged cells, repeat "
+                        "each label in all of its rows. Otherwise fill in one part",
+                    )
         for message in self.messages.values():
             warnings.warn(message, AmbiguousInputWarning, stacklevel=_callers_level())
 
@@ -103,8 +112,6 @@ def _is_reordered(index: Any, other: Any) -> bool:
 
 def _twins(labels: Collection[Hashable]) -> _Twins | None:
     """Find two labels that look alike, or two such parts at the same place in their labels."""
-    if len(labels) < 2:
-        return None
     if twins := _whole_twins(labels):
         return twins
     places: dict[int, dict[Hashable, None]] = defaultdict(dict)
@@ -124,12 +131,13 @@ def _whole_twins(labels: Iterable[Hashable]) -> _Twins | None:
         for look in _looks(label):
             if seen.setdefault(look, label) is not label:
                 return seen[look], label
-    # Many fractions share a float32 by chance, so it counts only if it is a label itself.
+    # Many fractions share a float32, or lie near 0, so that counts only if it is a label itself.
     for look, label in seen.items():
         if isinstance(look, float):
-            for single in _as_float32(look):
-                if seen.get(single, label) is not label:
-                    return label, seen[single]
+            zero = [0] if abs(look) <= _NOISE else []
+            for rounded in chain(_as_float32(look), zero):
+                if seen.get(rounded, label) is not label:
+                    return label, seen[rounded]
     return None
 
 
@@ -137,6 +145,8 @@ def _looks(label: Hashable) -> tuple[Hashable, ...]:
     """Return all that a label could be taken for, once printed or saved in a file."""
     if isinstance(label, str):
         return _readings(label)
+    if isinstance(label, bytes):
+        return _readings(label.decode(errors="surrogateescape")) + _readings(repr(label))
     try:
         as_float = _readings(str(float(label))) if isinstance(label, Fraction) else ()
         return repr(label), *_readings(str(label)), *as_float

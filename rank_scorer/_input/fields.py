@@ -38,7 +38,7 @@ class Fields:
     def names(self) -> list[Any]:
         """List the fields."""
         if self.by_attribute:
-            return [name for name in dir(self.source) if name[0] != "_" and self._is_data(name)]
+            return [name for name in dir(self.source) if name[:1] != "_" and self._is_data(name)]
         return [key for key in self.keys if key is not None]
 
     def _is_data(self, name: str) -> bool:
@@ -80,10 +80,8 @@ class Fields:
 def match(name: str, names: Iterable[object]) -> str | None:
     """Pick the name that is spelled exactly as wanted or, failing that, nearly so."""
     texts = [other for other in names if isinstance(other, str)]
-    if name in texts:
-        found = [name] * texts.count(name)
-    else:
-        found = [text for text in texts if fold(text) == fold(name)]
+    exact = [name] * texts.count(name)
+    found = exact or [text for text in texts if fold(text) == fold(name)]
     if len(found) > 1:
         raise ValueError(f"the fields {found} all match {name!r}. Rename or remove all but one")
     return found[0] if found else None
@@ -115,12 +113,17 @@ def no_field(sources: Sequence[Fields], name: str, option: str) -> str:
             f"no field {name!r} in pairs or bare columns. Give records that have it, or give "
             f"{option} one label per run, in the order of the runs in every batch"
         )
-    if option == "fields":
-        containers.refuse_if_lazy(sources[0].source)
     found = [other for source in sources for other in source.names()]
     cure = f"Name the right one with {option}="
     if len(found) == 1 and (delimiter := re.search("[;\t,]", str(found[0]))):
         cure = f"Read the file with delimiter={delimiter[0]!r}"
+    if option == "fields":
+        first = sources[0]
+        containers.refuse_if_lazy(first.source)
+        if name == first.selected_name:
+            cure += ". If a run's record lacks it because the run failed, give it as None"
+        elif first.find(first.selected_name) is None:
+            cure += ". If a title or a sep= line stands above the header, skip that line first"
     listed = ", ".join(map(quote, found[:50]))
     if len(found) > 50:
         listed += ", ..."

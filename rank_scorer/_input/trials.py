@@ -1,11 +1,21 @@
 """Read what the scorer is given: its labels once, then the two sides of each trial."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from itertools import filterfalse
 from typing import Any
 
 from . import batches
 from .columns import Chunk
-from .containers import as_list, is_column, is_pair_array, is_single, load, refuse_if_lazy, shape_of
+from .containers import (
+    as_list,
+    is_column,
+    is_empty,
+    is_pair_array,
+    is_single,
+    load,
+    refuse_if_lazy,
+    shape_of,
+)
 from .fields import Fields, no_field
 from .values import as_label, is_one_number, numbered, quote
 
@@ -79,7 +89,8 @@ def _has_only_one_true_rank(truth: Fields) -> bool:
 def _is_matrix(observed: Fields, *, pairs_allowed: bool) -> bool:
     value = observed.source
     if type(value) in (list, tuple):
-        return not pairs_allowed and any(map(is_column, value[:1]))
+        # An empty first item is a failed run, which gets an error of its own.
+        return not pairs_allowed and any(map(is_column, filterfalse(is_empty, value[:1])))
     if observed.keys or len(shape_of(value)) < 2 or observed.find(observed.selected_name):
         return False
     return not (pairs_allowed and is_pair_array(value))

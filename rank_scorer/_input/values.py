@@ -8,11 +8,20 @@ from decimal import Decimal
 from numbers import Number, Real
 from typing import Any, TypeVar
 
-from .containers import is_column, is_single, is_table, is_time, refuse_if_lazy, shape_of, unbox
+from .containers import (
+    is_column,
+    is_empty,
+    is_single,
+    is_table,
+    is_time,
+    refuse_if_lazy,
+    shape_of,
+    unbox,
+)
 
 _T = TypeVar("_T")
 _MAX_RANK = 1_000_000_000
-_NO_RANK = frozenset({"", "na", "n/a", "nan", "null", "none"})
+_NO_RANK = frozenset({"", "na", "n/a", "nan", "-nan", "null", "none", "<na>", "#n/a", "."})
 # Stricter than float(), which also reads "1_0" and "inf".
 _NUMERAL = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,4})?", re.ASCII)
 # A BOM, also as Windows' default encoding shows it. Behind one, `csv` leaves the quotes on.
@@ -44,7 +53,7 @@ def _as_rank(value: object, role: str) -> int | None:
         return None
     elif isinstance(number, bool) or is_time(number) or not isinstance(number, (Real, Decimal)):
         refuse_if_lazy(number)
-        if is_column(number) or is_table(number):
+        if (is_column(number) or is_table(number)) and not is_empty(number):
             raise TypeError(
                 f"{role} rank {quote(value)} is a whole column or table. Give each run one rank. "
                 "If the runs come as several tables, concatenate them first"

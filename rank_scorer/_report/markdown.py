@@ -15,6 +15,7 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_NAN = re.compile(r"\bnan\b")  # As a word, since a heading may hold those letters.
 _TAG_START = re.compile("<[a-z/!?]", re.IGNORECASE)
 
 
@@ -53,7 +54,7 @@ def number(value: float, spec: str) -> str:
 
 def with_margins(figures: Sequence[tuple[float, float]], spec: str) -> list[str]:
     """Format a column of (value, margin), so that the decimal points line up."""
-    width = max((len(number(margin, spec)) for _, margin in figures), default=0)
+    width = max(len(number(margin, spec)) for _, margin in figures)
     return [
         "NaN" if math.isnan(value) else f"{number(value, spec)} ±{number(margin, spec):{width}}"
         for value, margin in figures
@@ -88,5 +89,5 @@ def _label_column(labels: Sequence[str]) -> list[str]:
 
 def _figure_column(figures: Sequence[str]) -> list[str]:
     width = max(map(len, figures))
-    heading, *cells = (f" {figure.replace('nan', 'NaN'):>{width}} " for figure in figures)
+    heading, *cells = (f" {_NAN.sub('NaN', figure):>{width}} " for figure in figures)
     return [heading, f"-{'-' * width}:", *cells]

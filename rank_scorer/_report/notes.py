@@ -10,6 +10,10 @@ from .._tally import RATE, Scenarios, Terms
 from ..metrics import METRICS
 
 _MOST_NOTES = 10
+_UNEQUAL_CURE = (
+    "If runs failed, add them with no selected rank. If the rows are a breakdown by a factor, name "
+    "its field in both by and scenario_groups."
+)
 
 
 def label_text(label: Hashable) -> str:
@@ -82,10 +86,9 @@ def why_no_se(
         note = f"se is NaN for {_and(names)} because only one {what} counts{where}."
         means = [name for name in names if METRICS[name].bounds != RATE]
         if what != "run":
-            note += " Without it, there is no interval."
+            note += " So there is no interval."
         elif means:
-            verb = "have" if len(means) > 1 else "has"
-            note += f" Without it, {_and(means)} {verb} no interval."
+            note += f" So there is no interval for {_and(means)}."
         notes.append(note)
     # Pairs that share a replicate need their scenarios, or they could not be paired.
     can_pool = len(scenarios) > 1 and not (unit == "pair" and unreplicated_in)
@@ -118,9 +121,8 @@ def lacking_scenarios(own: Scenarios, most: Mapping[Hashable, int]) -> list[str]
     lacking = (label for label in most if label not in own)
     where = _where(list(islice(lacking, 3)), len(most) - len(own))
     note = (
-        f"Runs are lacking{where}, so the rows' means are over different scenarios. Runs that "
-        "failed belong in the table, with no selected rank. In a breakdown by a factor, name its "
-        "field in both by and scenario_groups."
+        f"Runs are lacking{where}, so the rows are not averaged over the same scenarios. "
+        f"{_UNEQUAL_CURE}"
     )
     return [note]
 
@@ -132,8 +134,8 @@ def lacking_runs(own: Scenarios, most: Mapping[Hashable, int]) -> list[str]:
         return []
     fewer = sum(most[label] - own[label].runs for label in short)
     note = (
-        f"This row's runs{_where(short)} are {fewer} fewer than the most that a row has. Runs that "
-        "failed belong in the table, with no selected rank, while copies do not."
+        f"This row has fewer runs{_where(short)} than another row has: {fewer} fewer in all. "
+        f"If runs are there twice, remove the copies. {_UNEQUAL_CURE}"
     )
     return [note]
 
