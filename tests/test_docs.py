@@ -1,5 +1,6 @@
 """The READMEs and the docstrings run, and print what they claim."""
 
+import csv
 import doctest
 import importlib
 import pkgutil
@@ -65,6 +66,48 @@ def test_links_lead_to_files_and_headings(page):
     for path, anchor in links:
         headings = re.findall("^#+ (.*)", (page.parent / path).read_text("utf-8"), re.MULTILINE)
         assert anchor in ["", *(heading.lower().replace(" ", "-") for heading in headings)]
+
+
+def read_with_pandas(clone, text):
+    (clone / "tests/examples/results.csv").write_text(text, encoding="utf-8")
+    namespace = {}
+    exec(recipes(EXAMPLES / "README.md")[0][0], namespace)
+    return namespace["runs"]
+
+
+@pytest.mark.parametrize("end", ["", ","], ids=["plain", "trailing commas"])
+@pytest.mark.parametrize("failed", ["", "NA", "nan", "-nan", "<NA>", "#N/A", "."])
+def test_the_pandas_recipe_reads_ranks_as_numbers_in_their_own_columns(failed, end, clone):
+    rows = f"null,1,1,2{end}\nweak,3,3,4{end}\nweak,3,{failed},4{end}\n"
+    runs = read_with_pandas(clone, f"scenario,true_rank,selected_rank,seed\n{rows}")
+    runs[["true_rank", "selected_rank"]] -= 1
+    summary = summarize(runs, scenario_groups="scenario", on_failure="drop")
+    assert list(summary.scenarios) == ["null", "weak"]
+    assert [summary[name].value for name in ("mae", "type_i_rate", "failure_rate")] == [0, 0, 0.25]
+
+
+def test_row_names_from_r_are_seen_unless_the_last_column_is_blank(clone):
+    header = "true_rank,selected_rank,note"
+    with pytest.raises(ValueError, match="beyond the header"):
+        summarize(csv.DictReader([header, '"1",3,3,ok'], strict=True))
+    with pytest.warns(pd.errors.ParserWarning):
+        read_with_pandas(clone, f'{header}\n"1",3,3,ok\n')
+    assert rank_scorer.mae(csv.DictReader([header, '"1",3,3,'], strict=True)) == 2  # It is 0.
+
+
+def test_no_recipe_lets_an_unclosed_quote_swallow_rows(clone):
+    for path in (clone / "tests/examples").glob("*.csv"):
+        header, *rows = path.read_text(encoding="utf-8").splitlines()
+        rows = [f"{row}," for row in rows]
+        rows[-5] += '"did not converge'
+        path.write_text("\n".join([f"{header},message", *rows]), encoding="utf-8")
+    readers = [code for page in PAGES for code, _ in recipes(page) if "DictReader" in code]
+    assert len(readers) == 2
+    for code in readers:
+        with pytest.raises(csv.Error, match="unexpected end of data"):
+            exec(code, {})
+    with pytest.raises(pd.errors.ParserError):
+        exec(recipes(EXAMPLES / "README.md")[0][0], {})
 
 
 def test_flat_records_suit_polars_and_parquet(examples, tmp_path):

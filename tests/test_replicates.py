@@ -202,6 +202,22 @@ def test_wallaces_t_is_near_scipys_and_errs_wide():
         assert 0.99 < ratio < 1.01 if df >= 4 else ratio > 1
 
 
+def test_wallaces_t_errs_narrow_below_ninety_percent():
+    def least_ratio(confidence):
+        tail = (1 + confidence) / 2
+        z = statistics.NormalDist().inv_cdf(tail)
+        return min(student_quantile(z, df) / stats.t.ppf(tail, df) for df in range(1, 60))
+
+    assert 0.99 < least_ratio(0.8) < 0.9999 < least_ratio(0.9) < 1 < least_ratio(0.95)
+
+
+@pytest.mark.parametrize(("scattered", "high"), [(0, 0.053), (7, 0.049)])
+def test_a_few_scattered_errors_can_lower_the_upper_bound(scattered, high):
+    errors = {(s, 0) for s in range(10)} | {(s, s + 1) for s in range(scattered)}
+    runs = [Row(0, int((s, r) in errors), s, r) for s in range(10) for r in range(110)]
+    assert round(summarize(runs, **GROUPED)["type_i_rate"].high, 3) == high
+
+
 @pytest.mark.slow
 def test_shared_seeds_are_covered_only_with_the_option():
     design = shared_seeds.Design(dependence=0.9, replicates=20)

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
@@ -181,6 +182,40 @@ def test_run_adaptive_ignores_the_direction_with_a_single_factor():
         return ts.run_adaptive(OneRun(), scorer, factors, wanted, n_trials=70).configs
 
     assert search(ts.Direction.MAXIMIZE) == search(ts.Direction.MINIMIZE)
+
+
+def test_run_adaptive_ignores_the_direction_for_its_first_fifty_trials():
+    def search(direction):
+        names = ["threshold", "idle"]
+        factors = [ts.Factor(name, ts.FactorType.CONTINUOUS, bounds=(0.0, 4.0)) for name in names]
+        scorer, wanted = RankSelectionScorer(metrics=["mae"]), [ts.Observable("mae", direction)]
+        return ts.run_adaptive(OneRun(), scorer, factors, wanted, n_trials=55).configs
+
+    up, down = search(ts.Direction.MAXIMIZE), search(ts.Direction.MINIMIZE)
+    assert (up[:50] == down[:50], up[50:] == down[50:]) == (True, False)
+
+
+@dataclass
+class Offset:
+    offset: int
+
+    def generate(self, config, *, rep=0):
+        return 3, 3 + self.offset
+
+
+def test_a_simulators_fields_must_be_in_the_checkpoint_key(tmp_path):
+    def run(offset, folder, key):
+        scorer = RankSelectionScorer(metrics=["mae"])
+        world, phases = Offset(offset), [ts.Phase("all", GRID[:1])]
+        study = ts.Study(world, scorer, observables(scorer), phases, checkpoint_key=key(world))
+        study.run(checkpoint_dir=tmp_path / folder)
+        return study.results("all").scores.item()
+
+    assert run(0, "a", lambda world: "v1") == run(5, "a", lambda world: "v1") == 0  # Stale.
+    run(0, "b", repr)
+    with pytest.raises(ValueError, match="incompatible"):
+        run(5, "b", repr)
+    assert run(5, "c", repr) == 5
 
 
 def test_the_warning_is_shown_only_for_the_first_sweep():

@@ -119,5 +119,5 @@ def floor_rate(bar: ErrorBar, scenarios: Iterable[Sums], z: float, shared: Share
 
 
 def student_quantile(z: float, df: float) -> float:
-    """Return Wallace's approximation of the t that matches z, which errs wide from 90% up."""
+    """Return Wallace's approximation of the t that matches z. It errs wide from about 90% up."""
     return sqrt(df * expm1((z * (8 * df + 3) / (8 * df + 1)) ** 2 / df))
