@@ -74,6 +74,7 @@ def test_coverage_is_at_least_92_percent(name):
 
 
 @pytest.mark.slow
+@pytest.mark.no_cover
 def test_rates_cover_random_designs():
     shares = [interval_coverage.measure(interval_coverage.RATES, i, 500)[0] for i in range(20)]
     assert min(shares) >= interval_coverage.floor(500)
@@ -107,6 +108,7 @@ def test_bounds_do_not_depend_on_the_order_of_the_runs():
 
 
 @pytest.mark.slow
+@pytest.mark.no_cover
 @pytest.mark.parametrize("name", ["type_i_rate", "mae", "bias"])
 def test_se_matches_the_spread_of_repeated_estimates(name):
     rng = Random(0)

@@ -200,6 +200,7 @@ def test_an_awkward_label_stays_text_in_cells_and_notes(label):
     assert_stays_text(label)
 
 
+@pytest.mark.no_cover
 def test_any_jumble_of_markup_stays_text():
     pieces = [*"\\|`*_~<>[]()!&#;:@/=.'\" \nab1", "<b ", "www.", "http://", ".com", "&lt;"]
     rng = Random(0)

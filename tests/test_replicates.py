@@ -219,6 +219,7 @@ def test_a_few_scattered_errors_can_lower_the_upper_bound(scattered, high):
 
 
 @pytest.mark.slow
+@pytest.mark.no_cover
 def test_shared_seeds_are_covered_only_with_the_option():
     design = shared_seeds.Design(dependence=0.9, replicates=20)
     without, given, _ = shared_seeds.measure(design, repeats=300)["a rate"]
@@ -226,6 +227,7 @@ def test_shared_seeds_are_covered_only_with_the_option():
 
 
 @pytest.mark.slow
+@pytest.mark.no_cover
 @pytest.mark.parametrize("design", shared_seeds.rare_designs(20), ids=lambda design: design.remark)
 def test_a_rate_is_covered_when_errors_are_rare(design):
     (rate, _, _), _ = shared_seeds.cover(design, "seed", repeats=200)
@@ -233,6 +235,7 @@ def test_a_rate_is_covered_when_errors_are_rare(design):
 
 
 @pytest.mark.slow
+@pytest.mark.no_cover
 def test_random_conditions_are_covered_only_as_replicates():
     as_scenarios, as_replicates = shared_seeds.random_conditions(repeats=500)
     assert as_scenarios < 0.85 < 0.92 <= as_replicates
