@@ -107,8 +107,9 @@ def oldest(session):
 def example(session):
     """Screen, confirm and compare a grid of selectors in a trade-study study."""
     install(session, "example")
-    folders = [Path(session.invoked_from, folder) for folder in session.posargs]
-    session.run("python", "tests/examples/study.py", *folders)
+    study = Path("tests/examples/study.py").resolve()
+    session.chdir(session.invoked_from)  # A folder is named from there.
+    session.run("python", study, *session.posargs, "--resume")  # With no runs, it starts afresh.
 
 
 @nox.session(default=False)

@@ -8,23 +8,32 @@ from processes import run_python, try_python
 from recipes import EXAMPLES
 
 FLAGS = ["-B", "-Xutf8", "-Werror"]
-# A user's own package. Its selectors are cheap: they toss a coin, and do not look at the data.
-PACKAGE = {
-    "__init__.py": "from .selectors import bold, timid\n",
-    "selectors.py": """from .deep import SCALE
-
+# A user's own selectors. They are cheap: they toss a coin, and do not look at the data.
+SELECTORS = """
 def bold(true, rng, threshold, **others):
-    from . import late
-    return true + (rng.random() * SCALE * late.SCALE > threshold)
+    return true + (rng.random() > threshold)
 
 def timid(true, rng, threshold, **others):
     return max(0, true - (rng.random() > threshold))
-""",
-    "deep.py": "SCALE = 1\n",
-    "late.py": "SCALE = 1\n",
-    "plots.py": "TITLE = '1. The screen'\n",
-}
+"""
 SWEEP = '[{"method": m, "threshold": t} for m in ("bold", "timid") for t in (0.5, 0.99)]'
+# A user's own design, whose scenarios have another shape, and whose errors are known exactly.
+SCRIPTED = """
+SCENARIOS = {scenarios}  # name: true rank
+ERRORS = {errors}  # method: scenario: (wrong answer, how often in screening, and in confirmation)
+GRID = [dict(method=method) for method in ERRORS]
+REPLICATES = 1
+
+def describe():
+    return "Errors by script."
+
+def trial(config, seed, rep):
+    for scenario, true in SCENARIOS.items():
+        wrong, *counts = ERRORS[config["method"]].get(scenario, (None, 0, 0))
+        for run in range(100):
+            rank = wrong if run < counts[seed == CONFIRMING_SEED] else true
+            yield dict(scenario=scenario, rep=rep, run=run, true_rank=true, selected_rank=rank)
+"""
 
 
 def edit(path, *replacements):
@@ -35,13 +44,16 @@ def edit(path, *replacements):
     path.write_text(text, encoding="utf-8")
 
 
-def copy_study(home, grid=SWEEP, *replacements):
-    """Copy the study's two files, and edit the design to sweep the user's selectors."""
-    for name in ("study.py", "design.py"):
+def copy_study(home):
+    for name in ("study.py", "design.py", "report.py"):
         shutil.copy(EXAMPLES / name, home)
-    (home / "mine").mkdir()
-    for name, text in PACKAGE.items():
-        (home / "mine" / name).write_text(text, encoding="utf-8")
+    edit(home / "study.py", ("WORKERS = 2", "WORKERS = 1"))  # Workers are slow to start.
+
+
+def copy_sweep(home, grid=SWEEP, *replacements):
+    """Copy the study, and edit the design to sweep the user's selectors."""
+    copy_study(home)
+    (home / "mine.py").write_text(SELECTORS, encoding="utf-8")
     edit(
         home / "design.py",
         ("import numpy as np", "import mine\nimport numpy as np"),
@@ -52,8 +64,27 @@ def copy_study(home, grid=SWEEP, *replacements):
     )
 
 
-def run_study(home):
-    return run_python(*FLAGS, home / "study.py", home / "folder")
+def run_scripted(home, scenarios, errors, *replacements):
+    copy_study(home)
+    edit(home / "design.py", *replacements)
+    with (home / "design.py").open("a", encoding="utf-8") as file:
+        file.write(SCRIPTED.format(scenarios=scenarios, errors=errors))
+    return run(home, "study.py", "folder")
+
+
+def on_failure(policy):
+    return "SCORING = {", f'SCORING = {{"on_failure": "{policy}", '
+
+
+def run(home, *arguments):
+    return run_python(*FLAGS, *arguments, cwd=home)
+
+
+def refusal(home, *arguments):
+    process = try_python(*FLAGS, *arguments, cwd=home)
+    assert process.returncode == 1
+    assert "1. Screening" not in process.stdout
+    return process.stderr
 
 
 def sections(output):
@@ -66,16 +97,24 @@ def rows(section):
     return {name: list(map(float, re.findall(r"(\S+) ±", cells))) for name, cells in found}
 
 
+def numbers(section):
+    return [int(name.partition(":")[0]) for name in rows(section)]
+
+
+def dropped(section):
+    return {int(n): reason for n, reason in re.findall(r"Dropped \((\d+): .*\): (.*)\.", section)}
+
+
 def written(home):
     """Every trial that is simulated writes its file."""
-    return {path.name: path.stat().st_mtime_ns for path in (home / "folder/runs").iterdir()}
+    return {path.relative_to(home): path.stat().st_mtime_ns for path in home.glob("folder/*/*.csv")}
 
 
 @pytest.fixture(scope="module")
 def swept(tmp_path_factory):
     home = tmp_path_factory.mktemp("swept")
-    copy_study(home)
-    return home, run_study(home)
+    copy_sweep(home)
+    return home, run(home, "study.py", "folder")
 
 
 @pytest.fixture
@@ -83,19 +122,83 @@ def moved(swept, tmp_path):
     return shutil.copytree(swept[0], tmp_path / "moved")
 
 
-def test_as_shipped_it_screens_confirms_and_measures_a_lead():
-    introduction, screening, confirming, gap = sections(run_python(*FLAGS, EXAMPLES / "study.py"))
+def test_as_shipped_it_screens_confirms_and_measures_a_lead(tmp_path):
+    introduction, screening, confirming, gap = sections(run(tmp_path, EXAMPLES / "study.py"))
     assert "- weak: 100 samples of 20 variables" in introduction
-    assert re.findall("Dropped, .*?: (.*)", screening) == [
-        "2: method='parallel_analysis', level=0.1",
-        "4: method='kaiser'",
-    ]
+    assert list(dropped(screening)) == [2, 4]
     assert "failure_rate" not in screening
     screened, confirmed = rows(screening), rows(confirming)
-    assert [name[0] for name in confirmed] == ["1", "3", "5"]
+    type_i = [values[2] for values in screened.values()]
+    assert type_i[:2] == pytest.approx([1 / (19 + 1), 1 / (9 + 1)], abs=0.015)
+    assert numbers(confirming) == [1, 3, 5]
     assert all(confirmed[name] != screened[name] for name in confirmed)  # The seeds are fresh.
-    lead = re.search(r"level=0.05\) leads \(3: method='gavish_donoho'\) .* \[(\S+),", gap)
+    lead = re.search(r"shuffles=19\) leads \(3: method='gavish_donoho'\) .* \[(\S+),", gap)
     assert float(lead[1]) > 0
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_ranking_and_the_lead_come_from_the_exact_rate_of_the_confirming_runs(tmp_path):
+    errors = {
+        "most power": {"signal": (3, 40, 40)},
+        "lucky at first": {"signal": (1, 0, 30)},
+        "best, but wild": {"signal": (90, 20, 5), "hard": (1, 5, 5)},
+    }
+    output = run_scripted(tmp_path, {"null": 0, "signal": 2, "hard": 2, "easy": 2}, errors)
+    _, _, confirming, gap = sections(output)
+    assert numbers(confirming) == [3, 2, 1]
+    assert gap.splitlines()[0].endswith(", paired by ['scenario', 'rep', 'run']")
+    verdict = "(3: method='best, but wild') leads (2: method='lucky at first') in exact_rate by "
+    assert gap.splitlines()[-1].startswith(f"{verdict}0.050 [")
+    assert "same data" not in output  # A factor in GRID may have changed them.
+
+
+def test_the_screen_holds_each_null_scenario_to_the_limit_and_their_mean_too(tmp_path):
+    nulls = [f"null {number}" for number in range(1, 8)]
+    errors = {
+        "one bad scenario": {"null 3": (1, 51, 0)},
+        "just shown to be above": {"null 7": (1, 16, 0)},
+        "not shown to be above": {"null 7": (1, 15, 0)},
+        "not shown to be within": dict.fromkeys(nulls, (1, 9, 0)),
+        "valid, but not shown so in any one": dict.fromkeys(nulls, (1, 7, 0)),
+    }
+    output = run_scripted(tmp_path, {**dict.fromkeys(nulls, 0), "signal": 2}, errors)
+    _, screening, confirming, _ = sections(output)
+    assert dropped(screening) == {
+        1: "its type I rate is above the limit in 'null 3'",
+        2: "its type I rate is above the limit in 'null 7'",
+        4: "its mean type I rate, 0.090 [0.070, 0.114], may be above the limit",
+    }
+    assert "\n  - 'null 3': 0.510 [0.413, 0.606]\n" in screening
+    assert "'signal'" not in screening
+    assert numbers(confirming) == [3, 5]
+
+
+def test_with_no_null_run_all_are_ranked_and_nothing_is_screened(tmp_path):
+    errors = {"worse": {"weak": (1, 50, 50)}, "better": {}}
+    output = run_scripted(tmp_path, {"weak": 2, "strong": 3}, errors)
+    _, screening, confirming, gap = sections(output)
+    assert screening.endswith("There are no null runs, so type I errors were not screened.\n")
+    assert numbers(confirming) == [2, 1]
+    assert "in exact_rate by 0.250 [" in gap
+
+
+def test_null_runs_that_all_failed_are_not_taken_for_none(tmp_path):
+    pooled = ('"scenario_groups": "scenario"', "")
+    errors = {"crashes on noise": {"null": (None, 100, 100)}}
+    output = run_scripted(tmp_path, {"null": 0, "signal": 2}, errors, on_failure("drop"), pooled)
+    assert list(dropped(output)) == [1]
+    assert output.splitlines()[-1].startswith("No config passed")
+
+
+@pytest.mark.parametrize(("policy", "ending"), [("penalize", "No config"), ("drop", "Only one")])
+def test_failures_are_shown_when_one_config_passes_or_none(policy, ending, tmp_path):
+    errors = {"flaky": {"null": (None, 20, 20)}}
+    output = run_scripted(tmp_path, {"null": 0, "signal": 2}, errors, on_failure(policy))
+    screening = sections(output)[1]
+    ((*_, failure_rate),) = rows(screening).values()
+    assert ("failure_rate |" in screening, failure_rate) == (True, 0.1)
+    assert ("counts as a type I error" in screening) == (policy == "penalize")
+    assert output.splitlines()[-1].startswith(ending)
 
 
 def test_two_factors_give_a_row_each_in_either_order(swept, tmp_path):
@@ -110,13 +213,11 @@ def test_two_factors_give_a_row_each_in_either_order(swept, tmp_path):
         "method='timid', threshold=0.5": 0,
         "method='timid', threshold=0.99": 0,
     }
-    assert sorted(name[0] for name in rows(confirming)) == ["2", "3", "4"]
-    exact = [values[0] for values in rows(confirming).values()]
-    assert exact == sorted(exact, reverse=True)
+    assert sorted(numbers(confirming)) == [2, 3, 4]
     assert len(written(swept[0])) == (4 + 3) * 2
-    copy_study(tmp_path, f"{SWEEP}[::-1]")
-    for ours, backwards in zip(sections(swept[1]), sections(run_study(tmp_path)), strict=True):
-        assert by_config(ours) == by_config(backwards)
+    copy_sweep(tmp_path, f"{SWEEP}[::-1]")
+    backwards = sections(run(tmp_path, "study.py"))
+    assert list(map(by_config, backwards)) == list(map(by_config, sections(swept[1])))
 
 
 def test_a_gap_whose_interval_holds_zero_is_no_lead(swept):
@@ -132,80 +233,84 @@ def test_a_factor_may_have_any_name_and_any_values(tmp_path):
         np.int64(1), float("inf"), float("nan"), (1, 2), [1, 2], mine.bold]"""
     grid = f"""[{{"method": "timid", "threshold": i % 2, "scenario": value}}
         for i, value in enumerate({values})]"""
-    copy_study(tmp_path, grid, ("REPLICATES = 2", "REPLICATES = 1"))
-    output = run_study(tmp_path)
+    copy_sweep(tmp_path, grid, ("REPLICATES = 2", "REPLICATES = 1"))
+    output = run(tmp_path, "study.py", "folder")
     power = [values[3] for values in rows(sections(output)[1]).values()]
     assert power == [i % 2 for i in range(17)]
     before = written(tmp_path)
     assert len(before) == 2 * 17
-    assert (run_study(tmp_path), written(tmp_path)) == (output, before)
+    assert run(tmp_path, "study.py", "folder", "--resume").endswith(output)
+    assert written(tmp_path) == before
 
 
-def test_a_study_that_is_moved_and_has_its_report_edited_simulates_nothing(swept, moved):
-    imports = ("import design\n", "from mine import plots\nimport design\n")
-    edit(moved / "study.py", imports, ("1. Screening", "1. The screen"))
-    edit(moved / "mine/plots.py", ("The screen", "The first phase"))
-    assert run_study(moved) == swept[1].replace("Screening", "The screen")
-    assert written(moved) == written(swept[0])
+def test_a_folder_with_runs_is_refused_and_each_way_on_works(swept, moved):
+    edit(moved / "mine.py", ("true + (", "true + 0 * ("))
+    assert refusal(moved, "study.py", "folder") == (
+        "folder already holds runs. Give a new folder to start afresh, add --resume to keep them "
+        "and make the rest, or print their report: python report.py folder\n"
+    )
+    assert run(moved, "report.py", "folder") == swept[1]
+    notice, report = run(moved, "study.py", "folder", "--resume").split("\n\n", 1)
+    assert notice.startswith("Keeping the trials saved in folder. They come from the code as it")
+    assert (report, written(moved)) == (swept[1], written(swept[0]))
+    afresh = run(moved, "study.py", "new", "--resume")
+    assert afresh.startswith("Scenarios")  # Nothing was kept.
+    assert rows(sections(afresh)[1])["1: method='bold', threshold=0.5"] == [1, 0, 0, 1]
 
 
-def test_the_checkpoint_records_nothing_that_differs_between_pythons(swept):
-    checkpoint = swept[0] / "folder/checkpoint"
-    manifest = (checkpoint / "study.json").read_text(encoding="utf-8")
-    assert set(re.findall(r'"module": "(.*)"', manifest)) == {"__main__", "rank_scorer.scorer"}
-    packages = {path.name.partition(".")[0] for path in (checkpoint / "code").iterdir()}
-    assert packages - {"rank_scorer"} == {"design", "mine"}  # It is there if it is not installed.
+@pytest.mark.parametrize(("seed", "saved"), [(1, 2 * 2), (2, (4 + 1) * 2)])
+def test_it_resumes_once_a_crash_is_mended(seed, saved, swept, tmp_path):
+    crash = f'assert (config["method"], seed) != ("timid", {seed})\n    settings ='
+    copy_sweep(tmp_path, SWEEP, ("settings =", crash))
+    assert "AssertionError" in refusal(tmp_path, "study.py", "folder")
+    before = written(tmp_path)
+    assert len(before) == saved
+    assert refusal(tmp_path, "report.py", "folder") == (
+        "folder holds no finished study. Finish it: python study.py folder --resume\n"
+    )
+    edit(tmp_path / "design.py", (crash, "settings ="))
+    assert run(tmp_path, "study.py", "folder", "--resume").endswith(swept[1])
+    assert written(tmp_path).items() > before.items()
 
 
-EDITS = {
-    "a level": ("design.py", "0.99", "0.9", "version of design"),
-    "a constant": ("design.py", "[2.0, 1.2]", "[2.0]", "version of design"),
-    "a selector": ("mine/selectors.py", "max(0", "max(1", "version of mine.selectors"),
-    "a deep import": ("mine/deep.py", "1", "9", "version of mine.deep"),
-    "an import within a selector": ("mine/late.py", "1", "9", "version of mine.late"),
-    "the screen": ("study.py", ".high <=", ".value <=", "study"),
+def test_a_crash_that_saved_nothing_needs_no_flag_and_binds_no_setting(swept, tmp_path):
+    copy_sweep(tmp_path, SWEEP, ('("bold", ', '("blod", '))
+    assert "KeyError: 'blod'" in refusal(tmp_path, "study.py", "folder")
+    edit(tmp_path / "design.py", ("blod", "bold"))
+    assert run(tmp_path, "study.py", "folder") == swept[1]
+
+
+SETTINGS = {
+    "grid": ("0.99", "0.9"),
+    "description": ("[2.0, 1.2]", "[2.0]"),
+    "screening seed": ("SEED = 1", "SEED = 3"),
+    "confirming seed": ("SEED = 2", "SEED = 3"),
+    "replicates": ("REPLICATES = 2", "REPLICATES = 3"),
+    "limit": ("LIMIT = 0.10", "LIMIT = 0.11"),
+    "options": ('["scenario", "rep", "run"]', '["rep", "run"]'),
 }
 
 
-@pytest.mark.parametrize("interrupted", [False, True])
-@pytest.mark.parametrize(("file", "old", "new", "cause"), EDITS.values(), ids=EDITS)
-def test_an_edit_that_could_change_the_runs_is_refused(file, old, new, cause, interrupted, moved):
-    before = written(moved)
-    if interrupted:
-        shutil.rmtree(moved / "folder/checkpoint/01_confirm")
-    edit(moved / file, (old, new))
-    process = try_python(*FLAGS, moved / "study.py", moved / "folder")
-    assert process.returncode == 1
-    assert process.stderr.endswith(f"another {cause}. Use a new folder, or undo the edit.\n")
-    assert written(moved) == before
+@pytest.mark.parametrize("change", SETTINGS.values(), ids=SETTINGS)
+def test_a_changed_setting_does_not_resume_and_leaves_the_folder_whole(change, swept, moved):
+    edit(moved / "design.py", change)
+    assert "use a new checkpoint path" in refusal(moved, "study.py", "folder", "--resume")
+    assert written(moved) == written(swept[0])
+    assert run(moved, "report.py", "folder") == swept[1]
 
 
-@pytest.mark.slow
-def test_both_cures_of_a_refusal_work(swept, moved):
-    (moved / "mine/late.py").unlink()
-    assert "version of mine.late" in try_python(moved / "study.py", moved / "folder").stderr
-    (moved / "mine/late.py").write_text(PACKAGE["late.py"], encoding="utf-8")
-    assert run_study(moved) == swept[1]
-    edit(moved / "mine/late.py", ("1", "0"))
-    screening = sections(run_python(*FLAGS, moved / "study.py", moved / "new"))[1]
-    assert rows(screening)["1: method='bold', threshold=0.5"] == [1, 0, 0, 1]
+def test_an_edited_screen_cannot_borrow_the_confirmation_of_other_configs(moved):
+    edit(moved / "study.py", ("not mean.high <= design.TYPE_I_LIMIT", "mean.value > 0"))
+    assert "use a new checkpoint path" in refusal(moved, "study.py", "folder", "--resume")
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("policy", "chance", "ending"),
-    [("penalize", 1, "No config passed"), ("drop", 0.2, "Only (1: method='timid'")],
-)
-def test_failures_are_shown_when_one_config_passes_or_none(policy, chance, ending, tmp_path):
-    scoring = ("SCORING = {", f'SCORING = {{"on_failure": "{policy}", ')
-    copy_study(tmp_path, '[{"method": "timid", "threshold": 1}]', scoring)
-    crash = f"return None if not true and rng.random() < {chance} else max"
-    edit(tmp_path / "mine/selectors.py", ("return max", crash))
-    output = run_study(tmp_path)
-    screening = sections(output)[1]
-    assert "failure_rate |" in screening
-    ((*_, failure_rate),) = rows(screening).values()
-    assert failure_rate == pytest.approx(chance * 2 / 5, abs=0.03)  # Two scenarios are null.
-    assert ("counts as a type I error" in screening) == (policy == "penalize")
-    assert output.splitlines()[-1].startswith(ending)
-    assert run_study(tmp_path) == output
+def test_an_edited_report_needs_only_the_folder(swept, moved):
+    for name in ("design.py", "study.py", "mine.py"):
+        (moved / name).unlink()
+    edit(moved / "report.py", ("1. Screening", "1. The screen"))
+    assert run(moved, "report.py", "folder") == swept[1].replace("Screening", "The screen")
+
+
+def test_a_lost_file_is_an_error(moved):
+    (moved / "folder/screen/config2-rep1.csv").unlink()
+    assert "config2-rep1.csv" in refusal(moved, "report.py", "folder")

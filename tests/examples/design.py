@@ -1,23 +1,20 @@
-"""The grid, scenarios, selectors and settings of `study.py`: all that decides which runs are made.
-
-After an edit here, or to any code of yours that this file imports, however deeply, the study asks
-for a new folder. Installed packages and data files are not covered: if one changes, start a new
-folder yourself.
-"""
+"""What `study.py` simulates: the grid, the scenarios, the selectors and the settings."""
 
 import numpy as np
 
 # Each config is a row of the report. Here, every factor but "method" is passed to the selector.
+# GRID holds factors of the method. Put factors of the data, such as the sample size, in SCENARIOS,
+# or the configs will be ranked on different data.
 GRID = [
-    {"method": "parallel_analysis", "level": 0.05},
-    {"method": "parallel_analysis", "level": 0.1},
+    {"method": "parallel_analysis", "shuffles": 19},
+    {"method": "parallel_analysis", "shuffles": 9},
     {"method": "gavish_donoho"},
     {"method": "kaiser"},
     {"method": "broken_stick"},
 ]
 REPLICATES = 5
 SCREENING_SEED = 1
-CONFIRMING_SEED = 2
+CONFIRMING_SEED = 2  # It must differ, or the confirmation only repeats the screen.
 TYPE_I_LIMIT = 0.10
 # If a selector can fail, have it return None, and add "on_failure": "penalize".
 SCORING = {"scenario_groups": "scenario"}
@@ -33,6 +30,15 @@ SCENARIOS = {
 }
 
 
+def describe():
+    """Return the text that heads the report. If it changes, a study will not resume."""
+    lines = ["Scenarios, which count equally. The data are unit noise plus a spike per component:"]
+    for name, (samples, variables, spikes, size) in SCENARIOS.items():
+        shape = f"{samples} samples of {variables} variables"
+        lines.append(f"- {name}: {shape}, spikes {spikes}, {size * REPLICATES} runs per phase")
+    return "\n".join(lines)
+
+
 def simulate(samples, variables, spikes, rng):
     """Draw unit noise plus a spike along each of a few random orthogonal directions."""
     directions, _ = np.linalg.qr(rng.standard_normal((variables, variables)))
@@ -44,9 +50,11 @@ def correlation_spectrum(data):
     return np.linalg.eigvalsh(np.corrcoef(data, rowvar=False))[::-1]
 
 
-def parallel_analysis(data, rng, level=0.05):
-    """Keep leading eigenvalues while they beat those of every column-wise shuffle."""
-    shuffles = round(1 / level) - 1  # Noise beats 19 shuffles one time in 20.
+def parallel_analysis(data, rng, shuffles=19):
+    """Keep leading eigenvalues while they beat those of every column-wise shuffle.
+
+    Its type I rate is 1 / (shuffles + 1): noise beats 19 shuffles one time in 20.
+    """
     shuffled = [correlation_spectrum(rng.permuted(data, axis=0)) for _ in range(shuffles)]
     return np.cumprod(correlation_spectrum(data) > np.max(shuffled, axis=0)).sum()
 

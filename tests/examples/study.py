@@ -1,32 +1,43 @@
-"""Which rule finds the number of principal components? A study to copy, with `design.py`.
+"""Which rule finds the number of principal components? Copy this, `design.py` and `report.py`.
 
-It screens a grid of configs, keeps those whose type I error is acceptable, confirms them on fresh
-seeds, and compares the best two. One trial is one config on a batch of runs from every scenario,
-and the scenarios count equally although their sizes differ.
-
-trade-study keeps scores and not runs, so each trial saves its runs to a file, and the error bars
-come from the files. `python study.py FOLDER` keeps them and the checkpoint, and resumes from there.
-So you can edit the report, from `describe` down, and simulate nothing again.
+The study screens a grid of configs for type I errors, and runs those that pass again on fresh
+seeds. The report then ranks them, and compares the best two. It reuses no run unless told to.
 """
 
 import csv
-import hashlib
-import site
+import json
 import sys
-import sysconfig
-from contextlib import suppress
-from functools import partial
-from importlib import import_module
+from argparse import ArgumentParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import design
-import numpy as np
-from trade_study import Direction, Observable, Phase, Study
+from report import report, saved_runs, trial_file
+from trade_study import Direction, Observable, run_grid
 
-from rank_scorer import RankSelectionScorer, compare, difference, summarize
+from rank_scorer import RankSelectionScorer, summarize
 
 WORKERS = 2
+
+
+def reason_to_drop(runs):
+    """Say why a config fails the screen, or return None if it passes."""
+    summary = summarize(runs, **design.OPTIONS)
+    # A mean can hide one bad scenario. One scenario has few runs, so drop only on evidence of
+    # excess: to demand proof in each, with `high`, would drop valid methods.
+    rates = {scenario: own["type_i_rate"] for scenario, own in summary.scenarios.items()}
+    excessive = [repr(name) for name, rate in rates.items() if rate.low > design.TYPE_I_LIMIT]
+    if excessive:
+        return f"its type I rate is above the limit in {' and '.join(excessive)}"
+    mean = summary["type_i_rate"]
+    if not mean.high <= design.TYPE_I_LIMIT:  # So NaN fails.
+        return f"its mean type I rate, {mean:.3f}, may be above the limit"
+    return None
+
+
+def has_null_runs(runs):
+    options = {**design.OPTIONS, "on_failure": "penalize"}  # So failed runs are counted too.
+    return summarize(runs, **options)["type_i_rate"].n > 0
 
 
 def name_config(number, config):
@@ -35,161 +46,88 @@ def name_config(number, config):
     return f"{number}: {', '.join(factors)}"
 
 
-# trade-study is given only the names, since its checkpoint cannot hold every kind of value.
 CONFIGS = {name_config(number, config): config for number, config in enumerate(design.GRID, 1)}
+SETTINGS = {  # The report reads these, and a study resumes only if they are unchanged.
+    "configs": list(CONFIGS),
+    "description": design.describe(),
+    "seeds": {"screen": design.SCREENING_SEED, "confirm": design.CONFIRMING_SEED},
+    "replicates": design.REPLICATES,
+    "limit": design.TYPE_I_LIMIT,
+    "options": design.OPTIONS,
+}
 
 
-def own_code():
-    """Hash each loaded module, by name, unless it is installed or is this script."""
-    homes = map(sysconfig.get_path, ["stdlib", "purelib", "platlib"])
-    installed = (*homes, site.getusersitepackages())
-    hashes = {}
-    for name, module in list(sys.modules.items()):
-        file = getattr(module, "__file__", None) or ""
-        if not file.startswith(installed) and Path(file).is_file() and not name.startswith("__"):
-            hashes[name] = hashlib.sha256(Path(file).read_bytes()).hexdigest()
-    return hashes
+def run_study(folder):
+    """Screen every config, confirm those that pass, and save what the report needs."""
+
+    def screening_runs(*names):
+        return saved_runs(folder / "screen", names, design.REPLICATES)
+
+    run_phase(folder, "screen", CONFIGS)
+    screened = has_null_runs(screening_runs(*CONFIGS))
+    dropped = {}
+    for name in CONFIGS:
+        if screened and (reason := reason_to_drop(screening_runs(name))):
+            dropped[name] = reason
+    run_phase(folder, "confirm", [name for name in CONFIGS if name not in dropped])
+    finished = {**SETTINGS, "screened": screened, "dropped": dropped}
+    (folder / "study.json").write_text(json.dumps(finished, indent=2), encoding="utf-8")
 
 
-def record_code(folder):
-    """Keep the first hash of each module that a trial loads. A checkpoint sees none of them."""
-    records = folder / "checkpoint" / "code"
-    records.mkdir(exist_ok=True)
-    for name, digest in own_code().items():
-        if not (records / name).exists():
-            (records / name).write_text(digest)
+def run_phase(folder, phase, names):
+    """Make each trial that the phase's checkpoint lacks. A trial is one config on one replicate."""
+    # The scorer stops the study at the first bad run, or when a trial loses a whole scenario.
+    scorer = RankSelectionScorer(metrics=["exact_rate"], on_undefined="raise", **design.SCORING)
+    run_grid(
+        Simulator(folder / phase, SETTINGS["seeds"][phase]),
+        scorer,
+        [{"name": name} for name in names],  # A checkpoint cannot hold every kind of value.
+        [Observable("exact_rate", Direction.MAXIMIZE)],
+        n_reps=design.REPLICATES,
+        n_jobs=WORKERS,
+        checkpoint_path=folder / phase / "checkpoint.sqlite",
+        checkpoint_key=f"{json.dumps(SETTINGS, sort_keys=True)}|{scorer!r}",
+    )
 
 
-def refuse_edited_code(folder):
-    for record in sorted(folder.glob("checkpoint/code/*")):
-        with suppress(ImportError):  # A module that is gone counts as edited.
-            import_module(record.name)
-        if own_code().get(record.name) != record.read_text():
-            refuse(folder, f"another version of {record.name}")
-
-
-def refuse(folder, cause):
-    sys.exit(f"{folder} holds runs of {cause}. Use a new folder, or undo the edit.")
-
-
-# Not a dataclass: the screen's `partial` holds it, so a checkpoint would record its fields. For a
-# Path, that is the source of its class, which differs between Pythons.
 class Simulator:
+    """Saves each trial's runs, since error bars need them and trade-study keeps only scores."""
+
     def __init__(self, folder, seed):
         self.folder = folder
         self.seed = seed
 
-    def path(self, name, rep):
-        number, _, _ = name.partition(":")
-        return self.folder / "runs" / f"seed{self.seed}-config{number}-rep{rep}.csv"
-
     def generate(self, point, *, rep=0):
         name = point["name"]
-        record_code(self.folder)
         runs = [{**run, "config": name} for run in design.trial(CONFIGS[name], self.seed, rep)]
-        record_code(self.folder)  # A selector may import more as it runs.
-        with self.path(name, rep).open("w", newline="", encoding="utf-8") as file:
+        with trial_file(self.folder, name, rep).open("w", newline="", encoding="utf-8") as file:
             writer = csv.DictWriter(file, list(runs[0]))
             writer.writeheader()
             writer.writerows(runs)
         return None, runs
 
-    def saved_runs(self, *names):
-        """Read each trial's file by its name, so that a lost one is an error."""
-        for name in names:
-            for rep in range(design.REPLICATES):
-                with self.path(name, rep).open(newline="", encoding="utf-8") as file:
-                    yield from csv.DictReader(file, strict=True)
 
-
-def acceptable_type_i(world, results, observables):
-    """Keep the configs whose type I rate is shown to be within the limit. NaN fails."""
-    passed = []
-    for point in results.configs:
-        summary = summarize(world.saved_runs(point["name"]), **design.OPTIONS)
-        passed.append(summary["type_i_rate"].high <= design.TYPE_I_LIMIT)
-    return np.flatnonzero(passed)
-
-
-def run_study(screening, confirming, folder):
-    """Name the configs that passed the screen, best first by their confirmed exact rate."""
-    rates = ["exact_rate", "type_i_rate", "power_rate"]  # "penalize" keeps these from being NaN.
-    scorer = RankSelectionScorer(metrics=rates, on_undefined="raise", **design.SCORING)
-    observables = [Observable(name, Direction.MAXIMIZE) for name in scorer.maximize]
-    observables += [Observable(name, Direction.MINIMIZE) for name in scorer.minimize]
-    grid = [{"name": name} for name in CONFIGS]
-    screen = partial(acceptable_type_i, screening)
-    phases = [
-        Phase("screen", grid, filter_fn=screen, n_reps=design.REPLICATES),
-        Phase("confirm", "carry", n_reps=design.REPLICATES, world=confirming),
-    ]
-    study = Study(screening, scorer, observables, phases, checkpoint_key=repr(scorer))
-    refuse_edited_code(folder)
-    try:
-        study.run(n_jobs=WORKERS, checkpoint_dir=folder / "checkpoint")
-    except ValueError as error:
-        if str(error).startswith("Checkpoint at"):
-            refuse(folder, "another study")
-        raise
-    confirmed = study.results("confirm")
-    if not confirmed.configs:
-        return []
-    means = confirmed.aggregate_replicates()
-    exact = means.scores[:, means.observable_names.index("exact_rate")]
-    return [means.configs[index]["name"] for index in np.argsort(-exact)]
-
-
-def describe():
-    print("Scenarios, which count equally. The data are unit noise plus a spike per component:")
-    for name, (samples, variables, spikes, size) in design.SCENARIOS.items():
-        shape = f"{samples} samples of {variables} variables"
-        print(f"- {name}: {shape}, spikes {spikes}, {size * design.REPLICATES} runs per phase")
-
-
-def report(screening, confirming, ranking):
-    on_failure = design.OPTIONS.get("on_failure", "raise")
-    metrics = ["exact_rate", "mae", "type_i_rate", "power_rate"]
-    if on_failure != "raise":
-        metrics.append("failure_rate")
-    options = {**design.OPTIONS, "metrics": metrics}
-
-    print("\n1. Screening\n")
-    print(compare(screening.saved_runs(*CONFIGS), by="config", **options))
-    print(f"\nPower rewards over-selection, so the type I rate is held to {design.TYPE_I_LIMIT}.")
-    if on_failure == "penalize":
-        print("A run that fails on null data counts as a type I error.")
-    for name in CONFIGS:
-        if name not in ranking:
-            print(f"- Dropped, as its type I rate may exceed that: {name}")
-    if not ranking:
-        print("\nNo config passed the screen. One that is near the limit may pass with more runs.")
-        return
-
-    print("\n2. Confirmation on fresh seeds\n")
-    print(compare(confirming.saved_runs(*ranking), by="config", **options))
-    if len(ranking) == 1:
-        print(f"\nOnly ({ranking[0]}) passed the screen, so there is no lead to measure.")
-        return
-
-    best, second, *_ = ranking
-    gap = difference(confirming.saved_runs(best), confirming.saved_runs(second), **options)
-    print(f"\n3. ({best}) minus ({second}), paired on the same data\n\n{gap}")
-    lead = gap["exact_rate"]
-    if lead.low > 0:
-        print(f"\n({best}) leads ({second}) in exact_rate by {lead:.3f}.")
+def main(folder, resume):
+    if not any(folder.glob("*/config*-rep*.csv")):
+        # With no runs to keep, the settings of an earlier attempt must not bind this one.
+        for leftover in ("screen/checkpoint.sqlite", "confirm/checkpoint.sqlite", "study.json"):
+            (folder / leftover).unlink(missing_ok=True)
+    elif resume:
+        print(f"Keeping the trials saved in {folder}. They come from the code as it was then.")
+        print("If a setting has changed, trade-study will refuse them: use a new folder.\n")
     else:
-        print(f"\nThe runs do not show that ({best}) is ahead: exact_rate differs by {lead:.3f}.")
-
-
-def main(folder):
-    describe()
-    (folder / "runs").mkdir(parents=True, exist_ok=True)
-    screening = Simulator(folder, design.SCREENING_SEED)
-    confirming = Simulator(folder, design.CONFIRMING_SEED)
-    ranking = run_study(screening, confirming, folder)
-    report(screening, confirming, ranking)
+        sys.exit(
+            f"{folder} already holds runs. Give a new folder to start afresh, add --resume to keep "
+            f"them and make the rest, or print their report: python report.py {folder}"
+        )
+    run_study(folder)
+    report(folder)
 
 
 if __name__ == "__main__":
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, help="where to save the runs, if at all")
+    parser.add_argument("--resume", action="store_true", help="keep the folder's saved trials")
+    arguments = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1] if len(sys.argv) > 1 else scratch))
+        main(arguments.folder or Path(scratch), arguments.resume)
