@@ -6,13 +6,25 @@ import numpy as np
 import pandas as pd
 import pytest
 from processes import try_python
-from recipes import EXAMPLES, GATE, GATE_OUTPUT
+from recipes import EXAMPLES, GATE, GATE_OUTPUT, PAGES
 
 OLD, NEW = (pd.read_csv(EXAMPLES / name, keep_default_na=False) for name in ("old.csv", "new.csv"))
 SIGNAL = NEW.true_rank > 0
 WRONG = NEW.selected_rank != NEW.true_rank
 MANUAL = (EXAMPLES / "README.md").read_text(encoding="utf-8")
-MAY_FAIL = GATE.replace(*re.search(r"```diff\n-(.*)\n\+(.*)\n```", MANUAL).groups())
+SLACK = re.findall(r"^\| (\d+) \| (\d+) \|$", PAGES[2].read_text(encoding="utf-8"), re.MULTILINE)
+
+
+def patched(code):
+    """Follow the manual's edit for a method that may fail."""
+    (diff,) = re.findall(r"```diff\n(.*?)```", MANUAL, re.DOTALL)
+    for old, new in re.findall(r"^-(.*)\n\+(.*)", diff, re.MULTILINE):
+        assert old in code
+        code = code.replace(old, new)
+    return code
+
+
+MAY_FAIL = patched(GATE)
 
 
 @pytest.fixture
@@ -73,6 +85,37 @@ def test_one_failure_is_too_many_unless_the_method_may_fail(gate):
     assert failed_checks(gate(worse, old, MAY_FAIL)) == ["failure_rate"]
 
 
+@pytest.mark.parametrize("percent", [3, 20])
+def test_the_usual_failures_of_a_method_that_may_fail_are_no_type_i_errors(percent, gate):
+    runs = picking(np.nan, NEW.seed >= 4 * (100 - percent))
+    assert "type_i_rate" in failed_checks(gate(runs, runs))
+    assert gate(runs, runs, MAY_FAIL).returncode == 0
+
+
+def test_a_method_that_may_fail_is_red_for_new_failures_and_a_real_excess(gate):
+    usual = picking(np.nan, NEW.seed < 12)
+    more = picking(np.nan, ~SIGNAL & (NEW.seed < 36), usual)
+    assert "exact_rate in null" in failed_checks(gate(more, usual, MAY_FAIL))
+    more = picking(np.nan, NEW.seed < 36)
+    assert "failure_rate" in failed_checks(gate(more, usual, MAY_FAIL))
+    excess = picking(1, ~SIGNAL & (NEW.seed >= 380), usual)
+    assert failed_checks(gate(excess, excess, MAY_FAIL)) == ["type_i_rate", "type_i_rate in null"]
+    lost = picking(np.nan, ~SIGNAL)
+    assert "type_i_rate" in failed_checks(gate(lost, lost, MAY_FAIL))
+
+
+@pytest.mark.parametrize(("seeds", "broken"), [(int(seeds), int(n)) for seeds, n in SLACK])
+def test_it_lets_through_as_many_broken_seeds_as_the_manual_says(seeds, broken, gate):
+    flawless = NEW.assign(selected_rank=NEW.true_rank)[NEW.seed < seeds]
+
+    def breaking(count):
+        new = picking(3, (flawless.scenario == "weak") & (flawless.seed < count), flawless)
+        return gate(new, flawless, planning(flawless))
+
+    assert breaking(broken).returncode == 0
+    assert failed_checks(breaking(broken + 1)) == ["exact_rate in weak"]
+
+
 @pytest.mark.parametrize("seeds", [100, 400])
 def test_it_catches_three_percent_of_seeds_crashing_everywhere(seeds, gate):
     new, old = (runs[runs.seed < seeds] for runs in (NEW, OLD))
@@ -81,15 +124,35 @@ def test_it_catches_three_percent_of_seeds_crashing_everywhere(seeds, gate):
     assert "failure_rate" in failed_checks(gate(crashing, old, planning(new)))
 
 
-def test_one_null_scenario_cannot_hide_among_four(gate):
+def with_null_scenarios(*alarms):
+    """Give each null scenario so many type I errors in its 400 runs, on seeds of its own."""
     parts = [NEW[SIGNAL]]
-    for name, alarms in {"a": 66, "b": 7, "c": 7, "d": 7}.items():  # 0.165, and 0.054 on average.
+    for number, (name, count) in enumerate(zip("abcd", alarms, strict=True)):
         null = NEW[~SIGNAL].assign(scenario=name)
-        parts.append(null.assign(selected_rank=(null.seed < alarms).astype(int)))
-    runs = pd.concat(parts)
+        errs = null.seed.between(100 * number, 100 * number + count, inclusive="left")
+        parts.append(null.assign(selected_rank=errs.astype(int)))
+    return pd.concat(parts)
+
+
+def test_one_null_scenario_cannot_hide_among_four(gate):
+    runs = with_null_scenarios(36, 7, 7, 7)  # 0.09, and 0.036 on average.
     process = gate(runs, runs, planning(runs))
     assert failed_checks(process) == ["type_i_rate in a"]
-    assert re.search(r"\| a .* 0\.165 ±", process.stdout)
+    assert re.search(r"\| a .* 0\.090 ±", process.stdout)
+
+
+def test_a_small_excess_in_every_null_scenario_shows_in_the_mean(gate):
+    runs = with_null_scenarios(30, 30, 30, 30)  # 0.075
+    assert failed_checks(gate(runs, runs, planning(runs))) == ["type_i_rate"]
+
+
+def test_the_limit_and_the_chance_of_a_false_alarm_are_edited_apart(gate):
+    runs = with_null_scenarios(36, 30, 30, 30)
+    laxer = gate(runs, runs, planning(runs).replace("limit = 0.05", "limit = 0.1"))
+    assert (laxer.returncode, "at 99.7% confidence" in laxer.stdout) == (0, True)
+    warier = gate(runs, runs, planning(runs).replace("alarm = 0.05", "alarm = 0.16"))
+    assert failed_checks(warier) == ["type_i_rate", "type_i_rate in a"]
+    assert "at 99.0% confidence" in warier.stdout
 
 
 def test_a_mended_crash_is_red_with_the_reason_until_it_is_the_baseline(gate):
