@@ -8,8 +8,9 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, Literal
 
-from ._input.columns import chunk_size
-from ._input.outcomes import Counted
+from ._input.batches import Request
+from ._input.columns import Chunk, chunk_size
+from ._input.outcomes import Counted, count_outcomes
 
 RATE = (0.0, 1.0)  # The bounds of a metric whose score is 0 or 1.
 
@@ -59,7 +60,7 @@ class Tally:
     """Scores outcomes on some metrics, and sums the scores."""
 
     metrics: Mapping[str, Metric]
-    on_failure: str
+    request: Request
     unit: str = "run"  # Or "pair", whose outcome also has a baseline's selection.
 
     def _score_run(self, true: int, selected: int | None) -> _Scores:
@@ -71,7 +72,7 @@ class Tally:
                 continue
             if selected is not None:
                 scores[name] = metric.score(true, selected)
-            elif self.on_failure == "drop" and metric.droppable:
+            elif self.request.on_failure == "drop" and metric.droppable:
                 scores[name] = None
             else:
                 scores[name] = metric.penalty
@@ -86,25 +87,31 @@ class Tally:
             scores[name] = None if y is None or other is None else y - other
         return scores
 
+    def read(self, chunks: Iterator[Chunk]) -> dict[Hashable, Scenarios]:
+        """Check one batch of runs, and sum their scores."""
+        return self.by_method(count_outcomes(chunks, self.request))
+
     def by_method(self, outcomes: Counted) -> dict[Hashable, Scenarios]:
-        """Sum the scores of each method and scenario, in order of first appearance."""
+        """Sum the scores of each method and scenario, in order of first appearance, then warn."""
         methods: dict[Hashable, Scenarios] = defaultdict(lambda: defaultdict(Scenario))
         score = lru_cache(256)(self._score_pair if self.unit == "pair" else self._score_run)
-        for (ranks, method, label), times, replicates in _merge(outcomes):
-            scenario = methods[method][label]
-            scenario.runs += times
-            for name, y in score(*ranks).items():
-                sums = scenario.sums[name]
-                if y is None:
-                    sums.dropped += times
-                    continue
-                sums.n += times
-                if y:
-                    sums.total += times * y
-                    sums.absolute += times * abs(y)
-                    sums.squares += times * y * y
-                if replicates:
-                    sums.replicates.setdefault(y, []).extend(replicates)
+        with self.request.reading():
+            for (ranks, method, label), times, replicates in _merge(outcomes):
+                scenario = methods[method][label]
+                scenario.runs += times
+                for name, y in score(*ranks).items():
+                    sums = scenario.sums[name]
+                    if y is None:
+                        sums.dropped += times
+                        continue
+                    sums.n += times
+                    if y:
+                        sums.total += times * y
+                        sums.absolute += times * abs(y)
+                        sums.squares += times * y * y
+                    if replicates:
+                        sums.replicates.setdefault(y, []).extend(replicates)
+        self.request.doubts.check_and_warn(methods)
         return methods
 
     def terms(self, scenarios: Scenarios) -> dict[str, Terms]:
@@ -119,11 +126,10 @@ class Tally:
 def _merge(outcomes: Counted) -> Iterator[tuple[Any, int, Any]]:
     """Merge like outcomes, a bounded number at a time, and number their replicates."""
     numbers: dict[Hashable, int] = {}
-    size = chunk_size(labelled=False)
     while True:
         counts: dict[Any, int] = defaultdict(int)
         replicates = defaultdict(list)
-        for (ranks, method, label, replicate), times in islice(outcomes, size):
+        for (ranks, method, label, replicate), times in islice(outcomes, chunk_size()):
             key = ranks, method, label
             counts[key] += times
             if replicate is not None:  # Such runs come one at a time.

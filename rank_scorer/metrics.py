@@ -6,7 +6,6 @@ from typing import Any
 
 from ._input.batches import chunks_from_arguments
 from ._input.fields import RANK_FIELDS
-from ._input.outcomes import count_outcomes
 from ._options import Groups, OnFailure, choose_metrics, make_request
 from ._tally import RATE, Metric, Tally, exact_mean
 
@@ -56,7 +55,8 @@ def score_runs(
 
     Raises:
         ValueError: A rank, label, length or option is wrong, a field is absent, or the batch is
-            empty. Runs are counted from 0 in messages.
+            empty. Runs are counted from 0 in messages. An iterator may have lost runs by then, so
+            make it again before you retry.
         TypeError: An input is of the wrong kind.
 
     Warns:
@@ -70,10 +70,8 @@ def score_runs(
         {'exact_rate': 0.75}
     """
     request = make_request(scenario_groups, on_failure, fields)
-    tally = Tally(choose_metrics(METRICS, metrics, on_failure), on_failure)
-    chunks = chunks_from_arguments(runs, selected, request)
-    methods = tally.by_method(count_outcomes(chunks, request))
-    request.doubts.check_and_warn(methods)
+    tally = Tally(choose_metrics(METRICS, metrics, on_failure), request)
+    methods = tally.read(chunks_from_arguments(runs, selected, request))
     terms = tally.terms(methods[None])
     return {name: exact_mean(parts) for name, parts in terms.items()}
 

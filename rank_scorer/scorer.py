@@ -9,7 +9,6 @@ from typing import get_args
 
 from ._input.containers import index_of, load
 from ._input.fields import RANK_FIELDS
-from ._input.outcomes import count_outcomes
 from ._input.trials import chunks_from_trial, freeze_groups, number_labels
 from ._input.values import clean_label
 from ._options import Groups, OnFailure, OnUndefined, check_choice, choose_metrics, make_request
@@ -36,15 +35,15 @@ class _Options:
     def __post_init__(self) -> None:
         make_request(self.scenario_groups, self.on_failure, self.fields)  # It checks them.
         check_choice("on_undefined", self.on_undefined, get_args(OnUndefined))
-        groups = load(self.scenario_groups)
-        object.__setattr__(self, "scenario_groups", freeze_groups(groups))
-        with suppress(Exception):  # There may be no index, or one whose keys cannot be read.
-            keys = tuple(map(clean_label, index_of(groups)))
-            object.__setattr__(self, "_label_keys", keys)
         object.__setattr__(self, "fields", tuple(self.fields))
         if self.metrics is not None:
             names = tuple(choose_metrics(METRICS, self.metrics, self.on_failure))
             object.__setattr__(self, "metrics", names)
+        groups = load(self.scenario_groups)  # Last, so that a bad option uses up no iterator.
+        object.__setattr__(self, "scenario_groups", freeze_groups(groups))
+        with suppress(Exception):  # There may be no index, or one whose keys cannot be read.
+            keys = tuple(map(clean_label, index_of(groups)))
+            object.__setattr__(self, "_label_keys", keys)
 
     @property
     def maximize(self) -> tuple[str, ...]:
@@ -110,10 +109,8 @@ def _score(options: _Options, truth: object, observations: object) -> dict[str, 
     request = make_request(options.scenario_groups, options.on_failure, options.fields)
     request.doubts.indexes["scenario_groups"] = options._label_keys
     metrics = choose_metrics(METRICS, options.metrics, options.on_failure)
-    tally = Tally(metrics, options.on_failure)
-    chunks = chunks_from_trial(truth, observations, request)
-    methods = tally.by_method(count_outcomes(chunks, request))
-    request.doubts.check_and_warn(methods)
+    tally = Tally(metrics, request)
+    methods = tally.read(chunks_from_trial(truth, observations, request))
     terms = tally.terms(methods[None])
     scores = {name: exact_mean(parts) for name, parts in terms.items()}
     if options.on_undefined != "nan" and any(map(math.isnan, scores.values())):
@@ -125,6 +122,7 @@ def _score(options: _Options, truth: object, observations: object) -> dict[str, 
             "accepts NaN, which can mislead a front or a search"
         )
         if options.on_undefined == "raise":
-            raise ValueError(message)
+            with request.reading():
+                raise ValueError(message)
         warnings.warn(message, UndefinedMetricWarning, stacklevel=3)
     return scores

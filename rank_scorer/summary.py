@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 
 from ._input.batches import Request, chunks_from_arguments
 from ._input.fields import RANK_FIELDS
-from ._input.outcomes import Counted, count_outcomes
 from ._input.pairs import count_pairs
 from ._options import (
     SUMMARY_METRICS,
@@ -210,8 +209,7 @@ def summarize(
     """
     request = make_request(scenario_groups, on_failure, fields, replicate=replicate)
     summarizer = _Summarizer(request, metrics, confidence)
-    chunks = chunks_from_arguments(runs, selected, request)
-    methods = summarizer.read(count_outcomes(chunks, request))
+    methods = summarizer.read(chunks_from_arguments(runs, selected, request))
     return summarizer.summary(methods[None])
 
 
@@ -244,8 +242,7 @@ def compare(
         raise TypeError("by must be field names or labels, not None. For one method, use summarize")
     request = make_request(scenario_groups, on_failure, fields, by=by, replicate=replicate)
     summarizer = _Summarizer(request, metrics, confidence)
-    chunks = chunks_from_arguments(runs, selected, request)
-    methods = summarizer.read(count_outcomes(chunks, request))
+    methods = summarizer.read(chunks_from_arguments(runs, selected, request))
     # For each set of rows that are held against each other, the most runs in each scenario.
     fullest: dict[Hashable, dict[Hashable, int]] = defaultdict(dict)
     for method, scenarios in methods.items():
@@ -291,32 +288,24 @@ def difference(
     """
     request = make_request(scenario_groups, on_failure, fields, replicate=replicate)
     summarizer = _Summarizer(request, metrics, confidence, unit="pair")
-    methods = summarizer.read(count_pairs(runs, baseline, request))
+    methods = summarizer.by_method(count_pairs(runs, baseline, request))
     return summarizer.summary(methods[None])
 
 
-class _Summarizer:
-    """Turns sums into summaries, under the options of one call."""
+class _Summarizer(Tally):
+    """A tally that turns its sums into summaries, under the options of one call."""
 
     def __init__(
         self, request: Request, metrics: Iterable[str] | None, confidence: float, unit: str = "run"
     ) -> None:
-        self.request = request
-        self.unit = unit
         self.z = normal_quantile(confidence)
         self.confidence = float(confidence)
         self.printed = choose_metrics(METRICS, metrics, request.on_failure)
-        names = SUMMARY_METRICS if metrics is None else self.printed
-        kept = choose_metrics(METRICS, names, request.on_failure)
-        self.tally = Tally(kept, request.on_failure, unit)
-
-    def read(self, outcomes: Counted) -> dict[Hashable, Scenarios]:
-        methods = self.tally.by_method(outcomes)
-        self.request.doubts.check_and_warn(methods)
-        return methods
+        eight = choose_metrics(METRICS, SUMMARY_METRICS, request.on_failure)
+        super().__init__(eight if metrics is None else self.printed, request, unit)
 
     def summary(self, scenarios: Scenarios, remarks: Sequence[str] = ()) -> Summary:
-        terms = self.tally.terms(scenarios)
+        terms = self.terms(scenarios)
         shared = {name: replicates.shared_error(parts) for name, parts in terms.items()}
         estimates = {name: self._estimate(name, terms[name], shared[name]) for name in terms}
         unreplicated_in = {name: error.unreplicated for name, error in shared.items() if error}

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from forms import PLACES
 from recipes import EXAMPLES
@@ -178,9 +179,84 @@ def test_a_set_is_not_told_to_be_made_a_list():
 
 def test_a_shifted_row_is_told_to_quote_before_it_is_told_to_name_a_column():
     header = "snr,true_rank,selected_rank"
-    with pytest.raises(ValueError, match=r"Quote any cell .* Only if none does, name every"):
+    with pytest.raises(ValueError, match=r"Quote any cell .* Only if neither .* name every"):
         mae(csv.DictReader([header, "0,5,3,3"]))
     assert mae(csv.DictReader([header, '"0,5",3,3'])) == 0
+
+
+def test_two_lines_that_ran_together_are_told_to_be_split():
+    lines = ["true_rank,selected_rank", "3,33,3", "2,2"]
+    cure = r"^run 0: .* If a lost line end has run two lines together, split them, .* Only if nei"
+    with pytest.raises(ValueError, match=cure):
+        mae(csv.DictReader(lines))
+    with pytest.warns(AmbiguousInputWarning, match=cure):
+        assert mae(csv.DictReader(lines, restkey="rest")) == 15
+    assert mae(csv.DictReader([lines[0], "3,3", "3,3", lines[2]])) == 0
+
+
+INDEXED = {
+    "by": ("Scenario", lambda runs: compare(runs, by="scenario")["b"]),
+    "several names": ("seed", lambda runs: compare(runs, by=["scenario", "seed"])["b", 9]),
+    "scenario_groups": ("scenario", lambda runs: summarize(runs, **GROUPED)),
+    "replicate": ("seed", lambda runs: difference(STUDY, runs, **GROUPED)),
+    "true rank": ("true_rank", summarize),
+    "selected rank": ("selected_rank", summarize),
+    "both ranks": (["true_rank", "selected_rank"], summarize),
+    "two levels": (["seed", "scenario"], lambda runs: summarize(runs, **GROUPED)),
+    "the scorer's second side": (
+        "scenario",
+        lambda runs: RankSelectionScorer(scenario_groups="scenario", metrics=["mae"]).score(
+            {"true_rank": 2}, runs
+        ),
+    ),
+}
+
+
+@pytest.mark.parametrize(("levels", "call"), INDEXED.values(), ids=INDEXED)
+def test_a_field_in_the_index_is_told_to_be_a_column(levels, call):
+    named = STUDY.rename(columns={"scenario": "Scenario"}) if levels == "Scenario" else STUDY
+    runs = named.set_index(levels)
+    with pytest.raises(ValueError, match=r"\]\. It is in the index, .* with reset_index\(\)$"):
+        call(runs)
+    assert call(runs.reset_index()) == call(STUDY)
+
+
+def test_labels_that_spell_levels_of_the_index_are_still_labels():
+    runs = STUDY[:2].set_index(["scenario", "seed"]).rename_axis(["a", "a"])
+    assert list(compare(runs, by=["a", "b"])) == ["a", "b"]
+
+
+CONFIGS = [{"level": 0.05, "n": 9}, {"n": 9, "level": 0.05}, {"level": 0.1, "n": 9}]
+
+
+@pytest.mark.parametrize("option", ["by", "scenario_groups", "replicate"])
+@pytest.mark.parametrize(
+    "labels",
+    [CONFIGS, [(1, config) for config in CONFIGS], [[c] for c in CONFIGS], pa.array(CONFIGS)],
+)
+def test_a_dict_in_a_label_is_told_to_give_its_sorted_items(labels, option):
+    with pytest.raises(TypeError, match=r"hashable\. In place of a dict d, use \S+$") as caught:
+        compare(2, [2, 2, 5], **{"by": [1, 1, 1], option: labels})
+    cure = str(caught.value).split()[-1]
+    mended = [eval(cure, {"d": config}) for config in CONFIGS]
+    assert [row["mae"].value for row in compare(2, [2, 2, 5], by=mended).values()] == [0, 3]
+
+
+def test_a_dict_that_labels_a_whole_trial_is_told_to_be_text():
+    scorer = RankSelectionScorer(scenario_groups="config", metrics=["mae"])
+    with pytest.raises(TypeError, match=r"use its sorted items\(\) as text$"):
+        scorer.score({"true_rank": 2, "config": CONFIGS[0]}, [2, 5])
+    truth = {"true_rank": 2, "config": str(sorted(CONFIGS[0].items()))}
+    assert scorer.score(truth, [2, 5]) == {"mae": 1.5}
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_a_parquet_file_is_told_to_be_read(place, tmp_path):
+    STUDY.to_parquet(tmp_path / "runs")
+    with pq.ParquetFile(tmp_path / "runs") as file:
+        with pytest.raises(TypeError, match=r"collect it first, .* read\(\) or to_table\(\)$"):
+            PLACES[place](file)
+        assert mae(file.read()) == 0.6
 
 
 def test_a_failed_trial_is_given_metrics_that_count_its_failure():
@@ -196,6 +272,7 @@ def scored(truth, observations):
     return scorer.score(truth, observations)["failure_rate"]
 
 
+FAILED = "A failed run takes None as its selected rank"
 GOOD = {"true_rank": 3, "selected_rank": 3}
 # Each takes the fields that a crashed run has beside its true rank. Then comes the failure rate.
 CRASHES = {
@@ -211,7 +288,7 @@ EMPTIES = [[], (), np.array([]), pd.Series([], dtype=float), pl.Series([]), pa.a
 @pytest.mark.parametrize(("score", "rate"), CRASHES.values(), ids=CRASHES)
 def test_a_crashed_runs_record_is_told_to_give_none(score, rate):
     for own in [{}, {"error": "timeout"}, *({"selected_rank": empty} for empty in EMPTIES)]:
-        with pytest.raises((TypeError, ValueError), match=r"failed.* None|None if") as caught:
+        with pytest.raises((TypeError, ValueError), match=FAILED) as caught:
             score(**own)
         assert "concatenate" not in str(caught.value)
     assert score(selected_rank=None) == rate
@@ -229,7 +306,7 @@ def test_a_crashed_runs_record_is_told_to_give_none(score, rate):
 )
 def test_an_empty_selection_is_told_to_be_none(score):
     for empty in EMPTIES:
-        with pytest.raises((TypeError, ValueError), match=r"failed run takes None|None if the run"):
+        with pytest.raises((TypeError, ValueError), match=FAILED):
             score(empty)
     assert score(None) == 1
 
@@ -238,7 +315,7 @@ def test_an_empty_selection_is_told_to_be_none(score):
 @pytest.mark.parametrize("above", ["Study of March", "March, 2nd; final", "sep=;", ";;", ""])
 def test_a_line_above_the_header_is_told_to_be_skipped(above, delimiter):
     lines = [above, "method;true_rank;selected_rank", "horn;3;4"]
-    with pytest.raises(ValueError, match=r"above the header, skip that line first$"):
+    with pytest.raises(ValueError, match=r"above the header, skip that line first"):
         compare(csv.DictReader(lines, delimiter=delimiter), by=["method", "true_rank"])
     assert mae(csv.DictReader(lines[1:], delimiter=";")) == 1
 

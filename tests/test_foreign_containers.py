@@ -12,7 +12,7 @@ import xarray as xr
 from forms import PLACES, floats, masked, table
 from oracle import METRICS, exactly
 
-from rank_scorer import RankSelectionScorer, bias, score_runs
+from rank_scorer import RankSelectionScorer, Run, bias, score_runs
 
 RUNS = [(0, 1, "a"), (2, None, "a"), (0, 0, "b"), (2, 5, "b"), (2, 2, "a")] * 4
 TRUE, SELECTED, LABELS = map(list, zip(*RUNS, strict=True))
@@ -54,6 +54,20 @@ def test_a_dask_frame_with_dropped_rows_counts_each_run_once():
 
 def test_a_lazy_scalar_is_one_rank():
     assert bias(da.ones(3).sum(), [4, 6]) == bias(xr.DataArray(3), [4, 6]) == 2
+
+
+def test_an_array_of_unknown_length_is_no_rank():
+    numbers = da.arange(4)
+    unknown = numbers[numbers > 1]
+    with pytest.raises(TypeError, match=r"^observations are a matrix"):
+        RankSelectionScorer().score(1, [unknown])
+    for call in (
+        lambda: bias([(1, unknown)]),
+        lambda: bias([unknown], [1]),
+        lambda: Run(1, unknown),
+    ):
+        with pytest.raises(TypeError, match="is a whole column or table"):
+            call()
 
 
 @pytest.mark.parametrize("place", PLACES)

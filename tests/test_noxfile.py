@@ -66,7 +66,7 @@ def packages(checkout):
 
 @pytest.fixture
 def other_version():
-    for version in {f"3.{minor}" for minor in range(10, 15)} - {VERSION}:
+    for version in {f"3.{minor}" for minor in range(10, 16)} - {VERSION}:
         with suppress(OSError, subprocess.CalledProcessError):
             run_python("-c", "import ensurepip", python=f"python{version}")
             return version

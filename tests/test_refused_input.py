@@ -27,7 +27,6 @@ from rank_scorer.metrics import METRICS
 pytestmark = pytest.mark.usefixtures("grouping")
 
 RULE = "is not a rank. Give a whole number from 0 to 1,000,000,000"
-OR_NONE = ", or None if the run failed"
 NOT_A_PAIR = (
     "is not a (true, selected) pair, a Run or a record. "
     "Pass columns of ranks as two arguments and labels as scenario_groups, and concatenate "
@@ -38,8 +37,12 @@ WHOLE = (
     "If the runs come as several tables, concatenate them first"
 )
 ABOVE = ". If a title or a sep= line stands above the header, skip that line first"
-CRASHED = ". If a run's record lacks it because the run failed, give it as None"
 FAILED = ". A failed run takes None as its selected rank"
+AGAIN = (
+    ". An iterator is now partly read or used up, so make every iterator again from its start "
+    "before you retry"
+)
+UNHASHABLE = "is not hashable. Use text, a number or a tuple of them in a fixed order"
 ROW = {"true_rank": 1, "selected_rank": 1}
 TABLE = {"true_rank": [1, 1, 1], "selected_rank": [1, 1, 1]}
 
@@ -64,11 +67,11 @@ WRONG_KINDS = [True, False, np.True_, b"3", 3j, {3}, np.timedelta64(3, "ns")]
 )
 def test_not_a_rank(kind, bad):
     good = [(0, 0), (1, 1), (3, 3)] * 3
-    with refused(kind, f"run 9: selected rank {bad!r} {RULE}{OR_NONE}"):
+    with refused(kind, f"run 9: selected rank {bad!r} {RULE}{FAILED}"):
         score_runs([*good, (1, bad), *good], on_failure="drop")
     with refused(kind, f"run 9: true rank {bad!r} {RULE}"):
         score_runs([*good, (bad, 1), *good])
-    with refused(kind, f"selected rank {bad!r} {RULE}{OR_NONE}"):
+    with refused(kind, f"selected rank {bad!r} {RULE}{FAILED}"):
         Run(1, bad)
     with refused(kind, f"true rank {bad!r} {RULE}"):
         Run(bad, 1)
@@ -78,7 +81,7 @@ def test_not_a_rank(kind, bad):
 @pytest.mark.parametrize("bad", [-1, 10**9 + 1, 2.5, math.inf])
 def test_not_a_rank_in_an_array(make, bad):
     column = make([type(bad)(1)] * 9 + [bad])
-    with refused(ValueError, f"run 9: selected rank {bad} {RULE}{OR_NONE}"):
+    with refused(ValueError, f"run 9: selected rank {bad} {RULE}{FAILED}"):
         score_runs(np.ones(10, int), column)
 
 
@@ -104,7 +107,7 @@ def test_a_column_is_not_a_rank(bad):
 
 
 def test_the_first_bad_run_is_the_one_named():
-    with refused(ValueError, f"run 1: selected rank -2 {RULE}{OR_NONE}"):
+    with refused(ValueError, f"run 1: selected rank -2 {RULE}{FAILED}"):
         score_runs([1, 1, -1], [1, -2, True])
 
 
@@ -139,7 +142,7 @@ def test_a_bad_label(option):
         message = f"run 1: {option} label {nothing!r} is missing. Give every run a label"
         with refused(ValueError, message):
             run(nothing)
-    message = f"run 1: {option} label ['b'] is not hashable. Use text, a number or a tuple of them"
+    message = f"run 1: {option} label ['b'] {UNHASHABLE}"
     with refused(TypeError, message):
         run(["b"])
 
@@ -160,25 +163,22 @@ def test_a_missing_label_in_an_array(labels):
         score_runs(np.ones(2), np.ones(2), scenario_groups=labels)
 
 
-@pytest.mark.parametrize(
-    "empty",
-    [
-        [],
-        iter([]),
-        np.empty((0, 2)),
-        pd.DataFrame(TABLE)[:0],
-        [dict.fromkeys(ROW, "")],
-        csv.DictReader([]),
-    ],
-    ids=["list", "iterator", "array", "frame", "blank row", "file"],
-)
-def test_no_runs(empty):
-    message = (
-        "there are no runs to score. An iterator can be read only once, and a failed run takes "
-        "None as its selected rank"
-    )
-    with refused(ValueError, message):
-        score_runs(empty)
+EMPTY = {
+    "list": ([[]], ""),
+    "array": ([np.empty((0, 2))], ""),
+    "frame": ([pd.DataFrame(TABLE)[:0]], ""),
+    "blank row": ([[dict.fromkeys(ROW, "")]], ""),
+    "columns": ([[], []], ""),
+    "selection": ([3, []], FAILED),
+    "iterator": ([iter([])], AGAIN),
+    "file": ([csv.DictReader([])], AGAIN),
+}
+
+
+@pytest.mark.parametrize(("arguments", "cure"), EMPTY.values(), ids=EMPTY)
+def test_no_runs(arguments, cure):
+    with refused(ValueError, f"there are no runs to score{cure}"):
+        score_runs(*arguments)
 
 
 @pytest.mark.parametrize("runs", [None, "runs.csv", b"12", Path("runs.csv")], ids=repr)
@@ -220,7 +220,10 @@ def test_not_a_column(value):
     }
     shown = re.sub(r"\n\s*", " ", repr(value))
     for name, call in calls.items():
-        with refused(TypeError, f"{name} must be a list or another flat column, not {shown}"):
+        message = f"{name} must be a list or another flat column, not {shown}"
+        if name == "field 's'" and isinstance(value, dict):
+            message += ". If it is one label for all runs, use its sorted items() as text"
+        with refused(TypeError, message):
             call()
 
 
@@ -243,9 +246,12 @@ def test_a_set_of_runs_cannot_take_labels_by_position():
     ],
 )
 def test_unequal_lengths(make, length, lengths):
-    with refused(ValueError, f"the length of true is {lengths}. Give one per run{FAILED}"):
+    rule = f"is {lengths}. Give one per run"
+    failed = FAILED if length > 14 else ""  # Only then can selections have been left out.
+    again = AGAIN if make is iter else ""
+    with refused(ValueError, f"the length of true {rule}{failed}{again}"):
         score_runs(make([1] * length), make([1] * 14))
-    with refused(ValueError, f"the length of scenario_groups is {lengths}. Give one per run"):
+    with refused(ValueError, f"the length of scenario_groups {rule}{again}"):
         score_runs([(1, 1)] * 14, scenario_groups=make([1] * length))
 
 
@@ -278,28 +284,31 @@ def test_a_misspelt_name_among_several():
 
 
 @pytest.mark.parametrize(
-    ("where", "runs"),
+    ("where", "runs", "cure"),
     [
-        ("", {"a": [1], "b": [1]}),
-        ("", pd.DataFrame({"a": [1], "b": [1]})),
-        ("", np.ones(1, [("a", int), ("b", int)])),
-        ("run 1: ", [ROW, {"a": 1, "b": 1}]),
-        ("run 1: ", [SimpleNamespace(**ROW), SimpleNamespace(a=1, b=1)]),
-        ("run 0: ", [namedtuple("Pair", "a b")(1, 1)]),
-        ("run 0: ", [pd.Series({"a": 1, "b": 1})]),
-        ("run 0: ", list(csv.DictReader(["a,b", "1,1,"]))),
+        ("", {"a": [1], "b": [1]}, ""),
+        ("run 1: ", [ROW, {"a": 1, "b": 1}], ""),
+        ("run 0: ", [{"a": "horn", "b": 0}], ""),
+        ("run 1: ", [SimpleNamespace(**ROW), SimpleNamespace(a=1, b=1)], ""),
+        ("run 0: ", [namedtuple("Pair", "a b")(1, 1)], ""),
+        ("run 0: ", [pd.Series({"a": 1, "b": 1})], ""),
+        ("", {"a": ["x"], "b": ["y"]}, ABOVE),
+        ("", pd.DataFrame({"a": [1], "b": [1]}), ABOVE),
+        ("", np.ones(1, [("a", int), ("b", int)]), ABOVE),
+        ("run 0: ", [{"a": "x", "b": math.nan}], ABOVE),
+        ("run 0: ", list(csv.DictReader(["a,b", "1,1,"])), ABOVE),
     ],
 )
-def test_a_missing_field(where, runs):
+def test_a_missing_field(where, runs, cure):
     message = f"{where}no field 'true_rank' among ['a', 'b']. Name the right one with fields="
-    with refused(ValueError, message + ABOVE):
+    with refused(ValueError, message + cure):
         score_runs(runs)
 
 
 def test_an_iterable_record_that_lacks_a_field_is_not_read_by_position():
     fit = type("Fit", (), {"true_rank": 1, "__iter__": lambda self: iter([1, 2])})()
     message = (
-        f"no field 'selected_rank' among ['true_rank']. Name the right one with fields={CRASHED}"
+        f"no field 'selected_rank' among ['true_rank']. Name the right one with fields={FAILED}"
     )
     with refused(ValueError, message):
         score_runs(fit)
@@ -307,14 +316,15 @@ def test_an_iterable_record_that_lacks_a_field_is_not_read_by_position():
         score_runs([fit])
 
 
-def test_a_file_with_one_of_the_two_fields_has_its_header():
-    message = "no field 'true_rank' among ['selected_rank']. Name the right one with fields="
+@pytest.mark.parametrize(("has", "lacks"), [list(ROW), list(ROW)[::-1]])
+def test_a_table_with_one_of_the_two_fields_needs_only_the_other_named(has, lacks):
+    message = f"no field {lacks!r} among [{has!r}]. Name the right one with fields="
     with refused(ValueError, message):
-        score_runs({"selected_rank": [1]})
+        score_runs(pd.DataFrame({has: [1]}))
 
 
 def test_an_empty_row_is_not_a_blank_one():
-    message = f"run 1: no field 'true_rank' among []. Name the right one with fields={ABOVE}"
+    message = "run 1: no field 'true_rank' among []. Name the right one with fields="
     with refused(ValueError, message):
         score_runs([ROW, {}])
 
@@ -353,7 +363,7 @@ def test_the_wrong_delimiter(used, assumed):
     message = (
         f"run 0: no field 'true_rank' among [{lines[0]!r}]. Read the file with delimiter={used!r}"
     )
-    with refused(ValueError, message + ABOVE):
+    with refused(ValueError, message + ABOVE + AGAIN):
         score_runs(csv.DictReader(lines, delimiter=assumed))
 
 
@@ -379,7 +389,7 @@ def test_ambiguous_fields():
         score_runs(pd.DataFrame([[1, 2, 3]], columns=["k", "k", "j"]), fields=("k", "j"))
     for header in ("k,j,s,k", "k,j,s,s"):
         twice = header[-1]
-        with refused(ValueError, f"the fields {[twice] * 2} all match {twice!r}. {cure}"):
+        with refused(ValueError, f"the fields {[twice] * 2} all match {twice!r}. {cure}{AGAIN}"):
             score_runs(csv.DictReader([header, "1,1,1,1"]), fields=("k", "j"), scenario_groups="s")
     with refused(ValueError, "fields=('k', 'K') both match 'k'. Name two different ones"):
         score_runs({"k": [1]}, fields=("k", "K"))
@@ -514,13 +524,15 @@ def test_one_stray_list_among_observations_is_not_a_matrix():
 
 def test_a_side_that_lacks_its_field():
     cure = "among ['x']. Name the right one with fields="
-    with refused(ValueError, f"truth has no field 'true_rank' {cure}{ABOVE}"):
+    with refused(ValueError, f"truth has no field 'true_rank' {cure}"):
         RankSelectionScorer().score({"x": 1}, 1)
     with pytest.raises(ValueError, match=r"^no field 'selected_rank' among \['true_rank'\]"):
         RankSelectionScorer(on_failure="drop").score({"true_rank": [1]}, None)
     with refused(
-        ValueError, f"observations have no field 'selected_rank' {cure}{CRASHED}. {GENERATE}"
+        ValueError, f"observations have no field 'selected_rank' {cure}{FAILED}. {GENERATE}"
     ):
+        RankSelectionScorer().score(1, {"x": [0.5]})
+    with refused(ValueError, f"observations have no field 'selected_rank' {cure}. {GENERATE}"):
         RankSelectionScorer().score(1, pd.DataFrame({"x": [0.5]}))
 
 
@@ -577,7 +589,7 @@ def test_a_grouped_frame(grouped, place):
 def test_a_lazy_frame(lazy, place):
     message = (
         f"this {type(lazy).__name__} is a lazy frame or a query, so collect it first, with a "
-        "method such as collect(), df() or to_table()"
+        "method such as collect(), df(), read() or to_table()"
     )
     with pytest.raises(TypeError, match=f"{re.escape(message)}$"):
         PLACES[place](lazy)
@@ -611,6 +623,6 @@ def test_an_iterable_of_tables(tables, place):
     ids=["Arrow", "polars", "pandas", "pandas on Arrow"],
 )
 def test_lists_in_an_array_are_not_labels(make):
-    message = "run 0: by label [1] is not hashable. Use text, a number or a tuple of them"
+    message = f"run 0: by label [1] {UNHASHABLE}"
     with refused(TypeError, message):
         compare(np.ones(2), np.ones(2), by=make([[1], [2]]))

@@ -1,21 +1,31 @@
 """Tell which form a batch of runs has and where its labels are, and cut it into chunks."""
 
 import csv
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any
 
-from . import containers
 from .columns import NO_RUNS, Chunk, Column, Labels, add_labels, column_chunks
+from .containers import (
+    as_list,
+    is_array,
+    is_column,
+    is_known_array,
+    is_one_shot,
+    is_single,
+    load,
+    shape_of,
+)
 from .csv_rows import csv_rows
 from .doubts import Doubts
 from .fields import RANK_FIELDS, Fields, has_field, match, no_field, source_with_field
 from .rows import Names, RowReader, is_pair
 from .values import is_one_number, quote
 
-_FAILED_HINT = ". A failed run takes None as its selected rank"
+_MAPPING_HINT = ". If it is one label for all runs, use its sorted items() as text"
 _TUPLE_HINT = (
     ". A plain tuple beside several runs is a column. To give them all one label, use a named "
     "tuple or text, or a field for each part"
@@ -29,11 +39,35 @@ class Request:
     fields: Sequence[str]
     on_failure: str
     labels: dict[str, Any]  # By option: field names, a label per run, or None.
-    iterate: Callable[[Any], Iterator[Any]] = iter  # Draws from the caller's iterables.
     columns_as: str = "two arguments"  # How the function takes two columns of ranks.
     doubts: Doubts = field(default_factory=Doubts)
     names: Names = field(default_factory=dict)
     sources: Sequence[Fields] = ()  # What has those fields.
+    drawn: list[object] = field(default_factory=list)  # The caller's iterables, once begun.
+    foreign: list[Exception] = field(default_factory=list)  # What those have raised.
+
+    def iterate(self, values: Iterable[Any]) -> Iterator[Any]:
+        """Draw from one of the caller's iterables, and know its errors from ours."""
+        self.drawn.append(values)
+        try:
+            yield from chain(values)  # Without the chain, an error of ours would close it.
+        except Exception as error:
+            self.foreign.append(error)
+            raise
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Have our errors tell of a used iterator, since a retry would score only its rest."""
+        try:
+            yield
+        except Exception as error:
+            is_ours = type(error) in (TypeError, ValueError) and error not in self.foreign
+            if is_ours and any(map(is_one_shot, self.drawn)):
+                error.args = (
+                    f"{error}. An iterator is now partly read or used up, so make every iterator "
+                    "again from its start before you retry",
+                )
+            raise
 
     def shared_parts(self, method: Any) -> tuple[Hashable, ...]:
         """Return those parts of a method's label whose fields also make up the scenario's."""
@@ -53,7 +87,7 @@ class Request:
 
 def chunks_from_arguments(runs: Any, selected: Any, request: Request) -> Iterator[Chunk]:
     """Cut up the first two arguments of `score_runs`."""
-    runs = containers.load(runs)
+    runs = load(runs)
     if selected is not None or is_one_number(runs):
         return chunks_from_columns(runs, selected, [], request)
     return chunks_from_batch(runs, request)
@@ -68,13 +102,13 @@ def chunks_from_batch(runs: Any, request: Request) -> Iterator[Chunk]:
     if table.has_names:
         true, selected = map(table.get, table.rank_keys())
         return chunks_from_columns(true, selected, [table], request)
-    if not containers.is_array(runs):
+    if not is_array(runs):
         raise TypeError(f"{quote(runs)} is not a batch of runs. Give pairs, records or a table")
-    if not containers.is_pair_array(runs):
-        shape = containers.shape_of(runs)
+    shape = shape_of(runs)
+    if shape[1:] != (2,):
         raise ValueError(f"an array of runs must have the shape (n, 2), not {shape}")
-    if not containers.is_known_array(runs):
-        return _chunks_from_rows(containers.as_list(runs), request)
+    if not is_known_array(runs):
+        return _chunks_from_rows(as_list(runs), request)
     return chunks_from_columns(runs[:, 0], runs[:, 1], [], request)
 
 
@@ -82,33 +116,28 @@ def chunks_from_columns(
     true: Any, selected: Any, sources: Sequence[Fields], request: Request
 ) -> Iterator[Chunk]:
     """Cut up ranks that are single or in columns. Labels may be fields of the sources."""
-    true = containers.load(true)
-    selected = containers.load(selected)
-    one_run = containers.is_single(selected)
-    selected = _column([selected] if one_run else selected, "selected", request)
-    true = _column(true, "true", request, single=containers.is_single(true), hint=_FAILED_HINT)
+    true = load(true)
+    selected = load(selected)
+    one_run = is_single(selected)
+    selected = Column([selected] if one_run else selected, "selected", request)
+    true = Column(true, "true", request, single=is_single(true))
 
     def field_column(name: str, option: str) -> Column:
         if (source := source_with_field(sources, name)) is None:
             raise ValueError(no_field(sources, name, option))
         key = source.required_key(name, option)
-        values = containers.load(source.get(key))
-        single = containers.is_single(values)
-        hint = ""
+        values = load(source.get(key))
+        single = is_single(values)
+        hint = _MAPPING_HINT if isinstance(values, Mapping) else ""
         if isinstance(values, tuple):  # A column, unless it is named or there is only one run.
-            single = one_run or not containers.is_column(values)
+            single = one_run or not is_column(values)
             hint = _TUPLE_HINT
-        return _column(values, f"field {name!r}", request, single=single, hint=hint)
+        return Column(values, f"field {name!r}", request, single=single, hint=hint)
 
-    names, labels = _find_labels(request, sources)
-    for option in names:
-        labels += [(option, field_column(name, option)) for name in names[option]]
+    labels = _find_labels(request, sources)
+    for option, names in request.names.items():
+        labels |= {field_column(name, option): option for name in names}
     return add_labels(column_chunks(true, selected, labels), labels)
-
-
-def _column(values: Any, name: str, request: Request, **options: Any) -> Column:
-    request.doubts.see_column(name, values)
-    return Column(values, name, request.iterate, **options)
 
 
 def _chunks_from_rows(runs: Any, request: Request) -> Iterator[Chunk]:
@@ -119,28 +148,28 @@ def _chunks_from_rows(runs: Any, request: Request) -> Iterator[Chunk]:
             f"{quote(runs)} is read as two (true, selected) pairs. If it is two columns, pass "
             f"them as {request.columns_as}. Otherwise put the pairs in a list",
         )
-    is_csv = isinstance(runs, csv.DictReader)
-    rows = request.iterate(csv_rows(runs, request.doubts) if is_csv else runs)
+    rows = csv_rows(runs, request.doubts) if isinstance(runs, csv.DictReader) else runs
+    rows = iter(rows) if type(rows) is list else request.iterate(rows)  # A list needs no watching.
     head = list(islice(rows, 1))
     if not head:
         raise ValueError(NO_RUNS)
     first = Fields(head[0], request.fields)
-    names, labels = _find_labels(request, [] if is_pair(first) else [first])
+    labels = _find_labels(request, [] if is_pair(first) else [first])
     if labels and isinstance(runs, (set, frozenset)):
         raise TypeError(
             "a set of runs has no order to pair labels with. Collect the runs in a list from the "
             "start, since a set also merges equal runs"
         )
-    reader = RowReader(request.fields, names, request.columns_as)
+    reader = RowReader(request.fields, request.names, request.columns_as)
     # csv.DictReader's rows hide a repeated heading, by keeping only the last column under it.
     for name in reader.wanted:
         match(name, getattr(runs, "fieldnames", ()))
-    return add_labels(reader.chunks(chain(head, rows)), labels)
+    yield from add_labels(reader.chunks(chain(head, rows)), labels)
 
 
 def _could_be_a_column_of_two(row: Any) -> bool:
     # Its length needs no check, since a pair of any other length is an error.
-    is_list_or_array = isinstance(row, list) or containers.is_array(row)
+    is_list_or_array = isinstance(row, list) or is_array(row)
     return is_list_or_array and is_pair(Fields(row, RANK_FIELDS))
 
 
@@ -151,23 +180,21 @@ def could_be_names(value: object) -> bool:
     return all(isinstance(name, str) for name in value) and len(set(value)) == len(value)
 
 
-def _find_labels(request: Request, sources: Sequence[Fields]) -> tuple[Names, Labels]:
-    """Sort the options that are set into those that name fields and those that give a column.
-
-    The request keeps the names and their sources, for headings and for `shared_parts`.
-    """
-    names: Names = {}
-    columns = []
+def _find_labels(request: Request, sources: Sequence[Fields]) -> Labels:
+    """Return the options that give a column, and keep those that name fields in the request."""
+    request.names = {}
+    request.sources = sources
+    columns = {}
     for option, value in request.labels.items():
         if isinstance(value, str):
-            names[option] = [value]
+            request.names[option] = [value]
         elif sources and could_be_names(value):
             absent = [name for name in value if not has_field(sources, name)]
             if not absent:
-                names[option] = value
+                request.names[option] = value
                 continue
             hint = f". If these are names, there is {no_field(sources, absent[0], option)}"
-            columns.append((option, _column(value, option, request, hint=hint)))
+            columns[Column(value, option, request, hint=hint)] = option
             if len(absent) < len(value):
                 request.doubts.add(
                     "names",
@@ -175,7 +202,5 @@ def _find_labels(request: Request, sources: Sequence[Fields]) -> tuple[Names, La
                     f"are fields{hint}. If they are labels, rename those that are fields",
                 )
         elif value is not None:
-            columns.append((option, _column(containers.load(value), option, request)))
-    request.names = names
-    request.sources = sources
-    return names, columns
+            columns[Column(load(value), option, request)] = option
+    return columns

@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .containers import as_list, cut, is_array, is_column, is_known_array, refuse_if_lazy
-from .values import quote
+from .values import FAILED_CURE, quote
+
+if TYPE_CHECKING:
+    from .batches import Request
 
 CHUNK_SIZE = 1 << 14
 ARRAY_CHUNK_SIZE = 1 << 18
 LABELLED_FACTOR = 4  # Labels multiply the distinct outcomes, which each chunk pays for again.
-NO_RUNS = (
-    "there are no runs to score. An iterator can be read only once, and a failed run takes None as "
-    "its selected rank"
-)
+NO_RUNS = "there are no runs to score"
 
 
-def chunk_size(*, labelled: bool, arrays: bool = False) -> int:
+def chunk_size(*, labelled: bool = False, arrays: bool = False) -> int:
     """Return how many runs to read at a time. Small chunks stay in the processor's cache."""
     size = ARRAY_CHUNK_SIZE if arrays else CHUNK_SIZE
     return size * LABELLED_FACTOR if labelled else size
@@ -34,17 +34,20 @@ class Column:
     """Values that are read once, from the top. A single value repeats for every run."""
 
     def __init__(
-        self, values: Any, name: str, iterate: Any, *, single: bool = False, hint: str = ""
+        self, values: Any, name: str, request: "Request", *, single: bool = False, hint: str = ""
     ) -> None:
         if not (single or is_column(values)):
             refuse_if_lazy(values)
-            raise TypeError(f"{name} must be a list or another flat column, not {quote(values)}")
+            raise TypeError(
+                f"{name} must be a list or another flat column, not {quote(values)}{hint}"
+            )
+        request.doubts.see_column(name, values)
         self.name = name
         self.single = single
         self.hint = hint
         self.sliced = type(values) is list or is_known_array(values)
         if not (single or self.sliced):
-            values = iterate(as_list(values) if is_array(values) else values)
+            values = request.iterate(as_list(values) if is_array(values) else values)
         self.values = values
         self.taken = 0
 
@@ -77,14 +80,14 @@ class Column:
         return ValueError(f"the length of {self.name} is {lengths}. Give one per run{self.hint}")
 
 
-Labels = list[tuple[str, Column]]  # Each part of each label, and the option that it belongs to.
+Labels = dict[Column, str]  # Each part of each label, and the option that it belongs to.
 
 
 def column_chunks(true: Column, selected: Column, labels: Labels) -> Iterator[Chunk]:
     """Pair the ranks by position. There is a run for each selected rank."""
-    columns = [true, selected, *(column for _, column in labels)]
+    columns = [true, selected, *labels]
     arrays = all(is_known_array(column.values) for column in columns)
-    grouped = "replicate" not in dict(labels)  # Only grouping makes a large chunk pay.
+    grouped = "replicate" not in labels.values()  # Only grouping makes a large chunk pay.
     size = chunk_size(labelled=bool(labels), arrays=arrays and grouped)
     while True:
         start = selected.taken
@@ -92,16 +95,19 @@ def column_chunks(true: Column, selected: Column, labels: Labels) -> Iterator[Ch
         if len(part) == 0:
             break
         yield Chunk(start, [true.take(len(part)), part])
+    # Failed runs that were left out would leave true ranks over, or one with no selection.
+    true.hint = FAILED_CURE
     true.finish()
+    if true.single and not start:
+        raise ValueError(NO_RUNS + FAILED_CURE)
 
 
 def add_labels(chunks: Iterator[Chunk], labels: Labels) -> Iterator[Chunk]:
     """Set columns of labels beside the runs, provided that there are any runs."""
     if (first := next(chunks, None)) is None:
         raise ValueError(NO_RUNS)
-    added = [option for option, _ in labels]
     for start, columns, options in chain([first], chunks):
-        parts = [column.take(len(columns[0])) for _, column in labels]
-        yield Chunk(start, [*columns, *parts], [*options, *added])
-    for _, column in labels:
+        parts = [column.take(len(columns[0])) for column in labels]
+        yield Chunk(start, [*columns, *parts], [*options, *labels.values()])
+    for column in labels:
         column.finish()

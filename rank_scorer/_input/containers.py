@@ -1,7 +1,8 @@
 """What the objects of NumPy, pandas, polars, Arrow and their kin are, told with no import."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from collections.abc import Set as AbstractSet
+from contextlib import suppress
 from functools import lru_cache
 from numbers import Number
 from operator import length_hint
@@ -11,6 +12,7 @@ from typing import Any
 _FIELDLESS = (type(None), list, str, bytes, bytearray, Number, AbstractSet, Mapping, PathLike)
 _SLICED_BY_POSITION = {"numpy", "pandas", "polars", "pyarrow"}
 _LISTING_METHODS = ("to_pylist", "tolist", "to_list")  # pandas 2.2 warns of the last.
+_LOADING_METHODS = ("collect", "fetchall", "read", "to_table")
 _class_has = lru_cache(1024)(hasattr)
 
 
@@ -58,14 +60,16 @@ def is_table(value: object) -> bool:
     return len(shape_of(value)) > 1 or bool(struct_names(value)) or _has(value, "columns")
 
 
-def is_empty(value: object) -> bool:
-    """Whether a value has the length 0. One with no length is not empty."""
-    return not length_hint(value, 1)
+def length_of(value: object) -> int:
+    """Return a value's length, or -1 if it has none."""
+    with suppress(Exception):  # A Dask array, for one, raises if its length is not yet known.
+        return length_hint(value, -1)
+    return -1
 
 
-def is_pair_array(value: object) -> bool:
-    """Whether a value has the shape (n, 2)."""
-    return shape_of(value)[1:] == (2,)
+def is_one_shot(value: object) -> bool:
+    """Whether reading may use a value up. A wrapper of an iterator shows by having no length."""
+    return isinstance(value, Iterator) or length_of(value) < 0
 
 
 def is_time(value: object) -> bool:
@@ -147,10 +151,10 @@ def load(value: Any) -> Any:
 
 def refuse_if_lazy(value: object) -> None:
     """Give the cure for a value that could not be read, if it is a lazy frame or a query."""
-    if is_single(value) and any(_has(value, verb) for verb in ("collect", "fetchall", "to_table")):
+    if is_single(value) and any(_has(value, method) for method in _LOADING_METHODS):
         raise TypeError(
             f"this {type(value).__name__} is a lazy frame or a query, so collect it first, with a "
-            "method such as collect(), df() or to_table()"
+            "method such as collect(), df(), read() or to_table()"
         )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from .doubts import Doubts
-from .rows import any_filled
+from .rows import LONG_ROW_CURE, any_filled
 from .values import quote
 
 # Trailing commas leave a list of blank cells, which a subclass may have made a tuple or text. This
@@ -40,8 +40,7 @@ def csv_rows(reader: Any, doubts: Doubts) -> Iterator[Any]:
                 doubts.add(
                     "long row",
                     f"run {index}: the cells {quote(rest)} lie beyond the header, and are ignored. "
-                    "Others may have shifted, so quote any cell that holds the delimiter. Only if "
-                    "none does, name every column",
+                    + LONG_ROW_CURE,
                 )
         elif cells.get(last) is None and restval is None and _may_be_short(cells.values()):
             doubts.add(

@@ -1,9 +1,9 @@
 """Input with two plausible readings, which keeps its value and warns."""
 
 import inspect
-import math
 import unicodedata
 import warnings
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from contextlib import suppress
@@ -51,7 +51,7 @@ class Doubts:
                 self.indexes[name] = index
 
     def check_order(self, cure: str = "Take both from one frame, in one order") -> None:
-        """Doubt the indexes so far, if they are out of step."""
+        """Doubt the indexes so far, if they are out of step, and then forget them."""
         for (name, index), (other_name, other) in combinations(self.indexes.items(), 2):
             with suppress(Exception):  # Keys that cannot be compared, such as lists, say nothing.
                 if _is_reordered(index, other):
@@ -62,6 +62,7 @@ class Doubts:
                         f"paired by position. {cure}. If the order is right, drop the indexes with "
                         "reset_index(drop=True)",
                     )
+        self.indexes.clear()
 
     def check_and_warn(self, methods: Mapping[Hashable, Iterable[Hashable]]) -> None:
         """Check the indexes and the labels, then raise each doubt at the caller's line."""
@@ -171,8 +172,7 @@ def _as_float32(number: float) -> list[Hashable]:
     6 themselves. So 1/3 looks like 0.33333334, but 0.12345671 does not look like 0.1234567, nor
     0.1000000001 like 0.1.
     """
-    mantissa, exponent = math.frexp(number)
-    single = round(mantissa * 2**24, 0) * 2.0 ** (exponent - 24)
+    (single,) = array("f", [number])
     looks: list[Hashable] = [single, Decimal(f"{single:.12g}")]
     if _round(number, 9) != number:
         saved = (_round(single, digits) for digits in (7, 8, 9))

@@ -4,8 +4,17 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from . import containers
-from .values import fold, quote
+from .containers import (
+    index_of,
+    is_column,
+    is_table,
+    keys_of,
+    may_have_attributes,
+    refuse_if_lazy,
+    struct_names,
+    subscript,
+)
+from .values import FAILED_CURE, clean_label, fold, quote
 
 RANK_FIELDS = ("true_rank", "selected_rank")
 _UNNAMED = ("f0", "f1")  # What NumPy calls two fields that were given no names.
@@ -22,18 +31,18 @@ class Fields:
 
     def __init__(self, source: Any, rank_names: Sequence[str]) -> None:
         self.source = source
-        self.keys = containers.keys_of(source)
-        self.by_attribute = not self.keys and containers.may_have_attributes(source)
+        self.keys = keys_of(source)
+        self.by_attribute = not self.keys and may_have_attributes(source)
         self.has_names = bool(self.keys) or self.by_attribute or isinstance(source, Mapping)
         if isinstance(source, OwnRanks) and None in map(self.find, rank_names):
             rank_names = RANK_FIELDS
-        elif containers.struct_names(source) == _UNNAMED and _UNNAMED[0] not in rank_names:
+        elif struct_names(source) == _UNNAMED and _UNNAMED[0] not in rank_names:
             rank_names = _UNNAMED
         self.true_name, self.selected_name = rank_names
 
     def is_positional(self) -> bool:
         """Whether the source is read by position, having no names to be read by."""
-        return containers.is_column(self.source) and self.find(self.true_name) is None
+        return is_column(self.source) and self.find(self.true_name) is None
 
     def names(self) -> list[Any]:
         """List the fields."""
@@ -60,7 +69,7 @@ class Fields:
         """Return a field's value, given the source's own spelling."""
         if self.by_attribute:
             return getattr(self.source, key)
-        return self.source[containers.subscript(self.source, key)]
+        return self.source[subscript(self.source, key)]
 
     def required_key(self, name: str, option: str) -> str:
         """Return the source's own spelling of a field that must be there."""
@@ -114,17 +123,35 @@ def no_field(sources: Sequence[Fields], name: str, option: str) -> str:
             f"{option} one label per run, in the order of the runs in every batch"
         )
     found = [other for source in sources for other in source.names()]
+    listed = ", ".join(map(quote, found[:50]))
+    if len(found) > 50:
+        listed += ", ..."
+    lack = f"no field {name!r} among [{listed}]"
+    for source in sources:
+        for level in getattr(index_of(source.source), "names", ()):
+            if match(name, [level]):
+                return f"{lack}. It is in the index, so make it a column with reset_index()"
     cure = f"Name the right one with {option}="
     if len(found) == 1 and (delimiter := re.search("[;\t,]", str(found[0]))):
         cure = f"Read the file with delimiter={delimiter[0]!r}"
     if option == "fields":
         first = sources[0]
-        containers.refuse_if_lazy(first.source)
+        refuse_if_lazy(first.source)
         if name == first.selected_name:
-            cure += ". If a run's record lacks it because the run failed, give it as None"
-        elif first.find(first.selected_name) is None:
+            cure += "" if is_table(first.source) else FAILED_CURE
+        elif first.find(first.selected_name) is None and _may_be_from_a_file(first.source):
             cure += ". If a title or a sep= line stands above the header, skip that line first"
-    listed = ", ".join(map(quote, found[:50]))
-    if len(found) > 50:
-        listed += ", ..."
-    return f"no field {name!r} among [{listed}]. {cure}"
+    return f"{lack}. {cure}"
+
+
+def _may_be_from_a_file(value: object) -> bool:
+    """Under a title, a file's first row is its real header, and so holds nothing but text."""
+    if isinstance(value, Mapping):
+        return bool(value) and all(map(_is_text, value.values()))
+    return is_table(value)
+
+
+def _is_text(cell: object) -> bool:
+    if isinstance(cell, list):
+        return all(map(_is_text, cell))
+    return isinstance(clean_label(cell), str | None)

@@ -1,13 +1,15 @@
 """Pair the runs of two batches that were made on the same data."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, tee, zip_longest
 from typing import Any
 
 from .batches import Request, chunks_from_batch
 from .columns import chunk_size
-from .containers import is_column, load
+from .containers import is_column, is_one_shot, load
+from .doubts import Doubts
 from .fields import Fields, has_field
 from .outcomes import Counted, Outcome, Ranks, check_runs
 from .values import located, quote
@@ -23,7 +25,7 @@ def count_pairs(runs: Any, baseline: Any, request: Request) -> Counted:
     their_labels = {}
     for option, given in request.labels.items():
         labels = load(given)
-        if is_column(labels) and not isinstance(labels, Sized):  # It can be read only once.
+        if is_column(labels) and is_one_shot(labels):
             our_labels[option], their_labels[option] = tee(labels)
         else:
             our_labels[option] = their_labels[option] = labels
@@ -31,12 +33,10 @@ def count_pairs(runs: Any, baseline: Any, request: Request) -> Counted:
     theirs = _read("baseline", baseline, their_labels, request)
     pair_up = _by_position if request.labels["replicate"] is None else _by_replicate
     pairs = pair_up(ours, theirs)
-    size = chunk_size(labelled=False)
-    while distinct := Counter(islice(pairs, size)):
+    while distinct := Counter(islice(pairs, chunk_size())):
         for pair, times in distinct.items():
             yield Outcome(*pair), times
     request.doubts.check_order("Pair them by replicate=, the field that names each run's data set")
-    request.doubts.indexes.clear()
 
 
 def _read(name: str, runs: Any, labels: dict[str, Any], call: Request) -> _Runs:
@@ -44,19 +44,8 @@ def _read(name: str, runs: Any, labels: dict[str, Any], call: Request) -> _Runs:
 
     Its errors and doubts say which batch it is, but the caller's own errors pass unchanged.
     """
-    foreign = []
-
-    def iterate(values: Iterable[Any]) -> Iterator[Any]:
-        try:
-            for value in values:  # noqa: UP028  `yield from` would close the caller's iterator.
-                yield value
-        except Exception as error:
-            foreign.append(error)
-            raise
-
-    request = Request(
-        call.fields, call.on_failure, labels, iterate, columns_as="zip(true, selected)"
-    )
+    # The copy shares the call's lists of what was drawn and raised.
+    request = replace(call, labels=labels, columns_as="zip(true, selected)", doubts=Doubts())
     is_ordered = labels["replicate"] is None
     try:
         if is_ordered and isinstance(runs, (set, frozenset)):
@@ -67,12 +56,11 @@ def _read(name: str, runs: Any, labels: dict[str, Any], call: Request) -> _Runs:
         for chunk in chunks_from_batch(load(runs), request):
             yield from enumerate(check_runs(chunk, request), chunk.start)
     except (TypeError, ValueError) as error:
-        if error in foreign:
+        if error in call.foreign:
             raise
         raise located(f"in {name}", error) from None
     if not is_ordered:  # Then only the batch's own columns need be in step.
         request.doubts.check_order()
-        request.doubts.indexes.clear()
         _doubt_borrowed_labels(call, request.sources)
     call.doubts.adopt(name, request.doubts)
     call.names |= request.names

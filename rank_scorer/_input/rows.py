@@ -11,6 +11,11 @@ from .containers import keys_of, subscript
 from .fields import Fields, no_field
 from .values import clean_label, located, quote
 
+LONG_ROW_CURE = (
+    "Others may have shifted. If a lost line end has run two lines together, split them, and run "
+    "an unfinished one again. Quote any cell that holds the delimiter. Only if neither is the "
+    "cause, name every column, in order"
+)
 Names = dict[str, Sequence[str]]  # By option, the fields that its labels come from.
 _Getter = Callable[[Any], Sequence[Any]]
 
@@ -95,10 +100,7 @@ class RowReader:
             return ()
         getter = self._getter_for(tuple(row), row)
         if None in row and any_filled([row[None]]):
-            raise ValueError(
-                f"the cells {quote(row[None])} lie beyond the header, so others may have shifted. "
-                "Quote any cell that holds the delimiter. Only if none does, name every column"
-            )
+            raise ValueError(f"the cells {quote(row[None])} lie beyond the header. {LONG_ROW_CURE}")
         cells = getter(row)
         if isinstance(cells[0], (str, Number)) and any_filled(cells[:1]):
             self._filled.add(cells[0])
@@ -116,7 +118,7 @@ class RowReader:
     def _read_pair(self, row: Any) -> Sequence[Any]:
         pair = tuple(islice(row, 3))
         if len(pair) != 2:
-            raise ValueError(_not_a_pair(row, self._columns_as))
+            raise ValueError(self._not_a_pair(row))
         if self._labels:
             option = self._options[0]
             raise ValueError(no_field([], self._labels[option][0], option))
@@ -131,7 +133,7 @@ class RowReader:
         if is_pair(row):
             return self._read_pair
         if not row.has_names:
-            raise TypeError(_not_a_pair(row.source, self._columns_as))
+            raise TypeError(self._not_a_pair(row.source))
         keys = row.rank_keys()
         for option, names in self._labels.items():
             keys += [row.required_key(name, option) for name in names]
@@ -142,6 +144,13 @@ class RowReader:
             self._plain_classes.add(type(row.source))
         return lambda source: [getattr(source, key) for key in keys]
 
+    def _not_a_pair(self, row: object) -> str:
+        return (
+            f"{quote(row)} is not a (true, selected) pair, a Run or a record. Pass columns of "
+            f"ranks as {self._columns_as} and labels as scenario_groups, and concatenate several "
+            "batches"
+        )
+
 
 def any_filled(cells: Iterable[object]) -> bool:
     """Whether some cell is neither blank nor missing."""
@@ -151,10 +160,3 @@ def any_filled(cells: Iterable[object]) -> bool:
         if is_filled:
             return True
     return False
-
-
-def _not_a_pair(row: object, columns_as: str) -> str:
-    return (
-        f"{quote(row)} is not a (true, selected) pair, a Run or a record. Pass columns of ranks "
-        f"as {columns_as} and labels as scenario_groups, and concatenate several batches"
-    )

@@ -1,17 +1,21 @@
 """Read what the scorer is given: its labels once, then the two sides of each trial."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import filterfalse
 from typing import Any
 
-from . import batches
+from .batches import (
+    Request,
+    chunks_from_arguments,
+    chunks_from_batch,
+    chunks_from_columns,
+    could_be_names,
+)
 from .columns import Chunk
 from .containers import (
     as_list,
     is_column,
-    is_empty,
-    is_pair_array,
     is_single,
+    length_of,
     load,
     refuse_if_lazy,
     shape_of,
@@ -31,12 +35,12 @@ def freeze_groups(groups: Any) -> str | tuple[Hashable, ...] | None:
         raise TypeError(f"scenario_groups must be field names or labels, not {quote(groups)}")
     values = tuple(as_list(groups))
     labels = tuple(_as_labels(values))
-    return values if batches.could_be_names(values) else labels
+    return values if could_be_names(values) else labels
 
 
 def number_labels(groups: object) -> object:
     """Number frozen per-run labels by first appearance, and leave what could be names."""
-    if not isinstance(groups, tuple) or batches.could_be_names(groups):
+    if not isinstance(groups, tuple) or could_be_names(groups):
         return groups
     numbers: dict[Hashable, int] = {}
     return tuple(numbers.setdefault(label, len(numbers)) for label in _as_labels(groups))
@@ -46,7 +50,7 @@ def _as_labels(values: Iterable[object]) -> Iterator[Hashable]:
     return numbered(as_label("scenario_groups", value) for value in values)
 
 
-def chunks_from_trial(truth: Any, observations: Any, request: batches.Request) -> Iterator[Chunk]:
+def chunks_from_trial(truth: Any, observations: Any, request: Request) -> Iterator[Chunk]:
     """Cut up a batch on one side, or true ranks on one side and selected ranks on the other."""
     truth = load(truth)
     observations = load(observations)
@@ -60,9 +64,9 @@ def chunks_from_trial(truth: Any, observations: Any, request: batches.Request) -
                 f"truth is None, so the selected rank {quote(observations)} has no true rank. "
                 "Return (true rank, selected rank) from the simulator's generate()"
             )
-        return batches.chunks_from_batch(observations, request)
+        return chunks_from_batch(observations, request)
     if observations is None and not _has_only_one_true_rank(left):
-        return batches.chunks_from_arguments(truth, None, request)
+        return chunks_from_arguments(truth, None, request)
 
     sources = []
     if (key := left.find(left.true_name)) is not None:
@@ -76,7 +80,7 @@ def chunks_from_trial(truth: Any, observations: Any, request: batches.Request) -
     elif right.has_names and not is_column(observations):
         lack = no_field([right], right.selected_name, "fields")
         raise ValueError(f"observations have {lack}. {_MATRIX_CURE}")
-    return batches.chunks_from_columns(truth, observations, sources, request)
+    return chunks_from_columns(truth, observations, sources, request)
 
 
 def _has_only_one_true_rank(truth: Fields) -> bool:
@@ -90,7 +94,7 @@ def _is_matrix(observed: Fields, *, pairs_allowed: bool) -> bool:
     value = observed.source
     if type(value) in (list, tuple):
         # An empty first item is a failed run, which gets an error of its own.
-        return not pairs_allowed and any(map(is_column, filterfalse(is_empty, value[:1])))
+        return not pairs_allowed and any(map(is_column, filter(length_of, value[:1])))
     if observed.keys or len(shape_of(value)) < 2 or observed.find(observed.selected_name):
         return False
-    return not (pairs_allowed and is_pair_array(value))
+    return not (pairs_allowed and shape_of(value)[1:] == (2,))

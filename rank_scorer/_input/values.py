@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from datetime import date
 from decimal import Decimal
 from numbers import Number, Real
@@ -10,15 +10,15 @@ from typing import Any, TypeVar
 
 from .containers import (
     is_column,
-    is_empty,
-    is_single,
     is_table,
     is_time,
+    length_of,
     refuse_if_lazy,
     shape_of,
     unbox,
 )
 
+FAILED_CURE = ". A failed run takes None as its selected rank"
 _T = TypeVar("_T")
 _MAX_RANK = 1_000_000_000
 _NO_RANK = frozenset({"", "na", "n/a", "nan", "-nan", "null", "none", "<na>", "#n/a", "."})
@@ -53,7 +53,7 @@ def _as_rank(value: object, role: str) -> int | None:
         return None
     elif isinstance(number, bool) or is_time(number) or not isinstance(number, (Real, Decimal)):
         refuse_if_lazy(number)
-        if (is_column(number) or is_table(number)) and not is_empty(number):
+        if (is_column(number) or is_table(number)) and length_of(number) != 0:
             raise TypeError(
                 f"{role} rank {quote(value)} is a whole column or table. Give each run one rank. "
                 "If the runs come as several tables, concatenate them first"
@@ -65,9 +65,11 @@ def _as_rank(value: object, role: str) -> int | None:
 
 
 def _not_a_rank(value: object, role: str) -> str:
-    rule = f"Give a whole number from 0 to {_MAX_RANK:,}"
-    cure = ", or None if the run failed" if role == "selected" else ""
-    return f"{role} rank {quote(value)} is not a rank. {rule}{cure}"
+    cure = FAILED_CURE if role == "selected" else ""
+    return (
+        f"{role} rank {quote(value)} is not a rank. Give a whole number from 0 to {_MAX_RANK:,}"
+        f"{cure}"
+    )
 
 
 def read_numeral(text: str) -> Decimal | None:
@@ -79,7 +81,7 @@ def is_one_number(value: object) -> bool:
     """Whether a value is a number or spells one, be it a valid rank or not."""
     if isinstance(value, str):
         return read_numeral(value) is not None
-    return is_single(value) and isinstance(unbox(value), Number)
+    return isinstance(unbox(value), Number)
 
 
 def as_label(option: str, *parts: object) -> Hashable:
@@ -91,10 +93,17 @@ def as_label(option: str, *parts: object) -> Hashable:
     try:
         hash(label)
     except TypeError:
-        raise TypeError(
-            f"{option} label {quote(value)} is not hashable. Use text, a number or a tuple of them"
-        ) from None
+        cure = "Use text, a number or a tuple of them in a fixed order"
+        if _holds_a_mapping(label):  # tuple() would keep only its keys, and so merge labels.
+            cure = "In place of a dict d, use tuple(sorted(d.items()))"
+        raise TypeError(f"{option} label {quote(value)} is not hashable. {cure}") from None
     return label
+
+
+def _holds_a_mapping(value: object) -> bool:
+    if isinstance(value, (tuple, list)):
+        return any(map(_holds_a_mapping, value))
+    return isinstance(value, Mapping)
 
 
 def clean_label(value: object) -> Hashable:
