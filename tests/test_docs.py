@@ -95,6 +95,29 @@ def test_row_names_from_r_are_seen_unless_the_last_column_is_blank(clone):
     assert rank_scorer.mae(csv.DictReader([header, '"1",3,3,'], strict=True)) == 2  # It is 0.
 
 
+def test_the_pandas_recipe_hides_what_the_manual_says_and_keeps_names_apart(clone):
+    runs = read_with_pandas(clone, "method,true_rank,selected_rank\n1.1,3,3\n1.10,3,5\n")
+    with pytest.warns(rank_scorer.AmbiguousInputWarning, match="look alike"):
+        assert list(rank_scorer.compare(runs, by="method")) == ["1.1", "1.10"]
+    repeated = "true_rank,selected_rank,selected_rank\n3,3,5\n"
+    assert "selected_rank.1" in read_with_pandas(clone, repeated).columns
+    row_names = 'true_rank,selected_rank,note\n"1",3,3,NA\n"2",5,5,NA\n'
+    for text, misread in [(repeated, 0), (row_names, 2.5)]:
+        assert rank_scorer.mae(read_with_pandas(clone, text)) == misread
+        with pytest.raises(ValueError, match=r"all match|beyond the header"):
+            rank_scorer.mae(csv.DictReader(text.splitlines()))
+
+
+def test_the_latex_table_shows_a_method_that_fails_its_way_to_the_best_mae(examples, capsys):
+    runs = examples["runs"]
+    crashes = (runs.method == "kaiser") & (runs.selected_rank != runs.true_rank)
+    examples["runs"] = runs.assign(selected_rank=runs.selected_rank.mask(crashes))
+    examples["options"] = {"on_failure": "drop"}
+    (latex,) = (code for code, _ in recipes(EXAMPLES / "README.md") if "to_latex" in code)
+    exec(latex, examples)
+    assert re.search(r"kaiser & 1.000 .* & 0.000 .* & 0.912 ", capsys.readouterr().out)
+
+
 def test_no_recipe_lets_an_unclosed_quote_swallow_rows(clone):
     for path in (clone / "tests/examples").glob("*.csv"):
         header, *rows = path.read_text(encoding="utf-8").splitlines()
