@@ -108,8 +108,7 @@ Examples:
 def _score(options: _Options, truth: object, observations: object) -> dict[str, float]:
     request = make_request(options.scenario_groups, options.on_failure, options.fields)
     request.doubts.indexes["scenario_groups"] = options._label_keys
-    metrics = choose_metrics(METRICS, options.metrics, options.on_failure)
-    tally = Tally(metrics, request)
+    tally = Tally(choose_metrics(METRICS, options.metrics, options.on_failure), request)
     methods = tally.read(chunks_from_trial(truth, observations, request))
     terms = tally.terms(methods[None])
     scores = {name: exact_mean(parts) for name, parts in terms.items()}

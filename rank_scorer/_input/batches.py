@@ -26,6 +26,10 @@ from .rows import Names, RowReader, is_pair
 from .values import is_one_number, quote
 
 _MAPPING_HINT = ". If it is one label for all runs, use its sorted items() as text"
+_RETRY_HINT = (
+    ". An iterator is now partly read or used up, so make every iterator again from its start "
+    "before you retry"
+)
 _TUPLE_HINT = (
     ". A plain tuple beside several runs is a column. To give them all one label, use a named "
     "tuple or text, or a field for each part"
@@ -63,10 +67,7 @@ class Request:
         except Exception as error:
             is_ours = type(error) in (TypeError, ValueError) and error not in self.foreign
             if is_ours and any(map(is_one_shot, self.drawn)):
-                error.args = (
-                    f"{error}. An iterator is now partly read or used up, so make every iterator "
-                    "again from its start before you retry",
-                )
+                error.args = (f"{error}{_RETRY_HINT}",)
             raise
 
     def shared_parts(self, method: Any) -> tuple[Hashable, ...]:
