@@ -5,8 +5,8 @@ from numbers import Real
 from statistics import NormalDist
 from typing import Literal, get_args
 
-from ._input.batches import Request
 from ._input.containers import is_single
+from ._input.request import Request
 from ._input.values import quote
 from ._tally import Metric
 

@@ -8,9 +8,9 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, Literal
 
-from ._input.batches import Request
 from ._input.columns import Chunk, chunk_size
 from ._input.outcomes import Counted, count_outcomes
+from ._input.request import Request
 
 RATE = (0.0, 1.0)  # The bounds of a metric whose score is 0 or 1.
 

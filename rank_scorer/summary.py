@@ -7,9 +7,10 @@ from dataclasses import asdict, astuple, dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
-from ._input.batches import Request, chunks_from_arguments
+from ._input.batches import chunks_from_arguments
 from ._input.fields import RANK_FIELDS
 from ._input.pairs import count_pairs
+from ._input.request import Request
 from ._options import (
     SUMMARY_METRICS,
     Groups,

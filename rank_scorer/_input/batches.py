@@ -1,89 +1,24 @@
 """Tell which form a batch of runs has and where its labels are, and cut it into chunks."""
 
 import csv
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
-from contextlib import contextmanager
-from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any
 
 from .columns import NO_RUNS, Chunk, Column, Labels, add_labels, column_chunks
-from .containers import (
-    as_list,
-    is_array,
-    is_column,
-    is_known_array,
-    is_one_shot,
-    is_single,
-    load,
-    shape_of,
-)
+from .containers import as_list, is_array, is_column, is_known_array, is_single, load, shape_of
 from .csv_rows import csv_rows
-from .doubts import Doubts
 from .fields import RANK_FIELDS, Fields, has_field, match, no_field, source_with_field
-from .rows import Names, RowReader, is_pair
+from .request import Request
+from .rows import RowReader, is_pair
 from .values import is_one_number, quote
 
 _MAPPING_HINT = ". If it is one label for all runs, use its sorted items() as text"
-_RETRY_HINT = (
-    ". An iterator is now partly read or used up, so make every iterator again from its start "
-    "before you retry"
-)
 _TUPLE_HINT = (
     ". A plain tuple beside several runs is a column. To give them all one label, use a named "
     "tuple or text, or a field for each part"
 )
-
-
-@dataclass
-class Request:
-    """The options of one call that bear on reading, and what reading finds."""
-
-    fields: Sequence[str]
-    on_failure: str
-    labels: dict[str, Any]  # By option: field names, a label per run, or None.
-    columns_as: str = "two arguments"  # How the function takes two columns of ranks.
-    doubts: Doubts = field(default_factory=Doubts)
-    names: Names = field(default_factory=dict)
-    sources: Sequence[Fields] = ()  # What has those fields.
-    drawn: list[object] = field(default_factory=list)  # The caller's iterables, once begun.
-    foreign: list[Exception] = field(default_factory=list)  # What those have raised.
-
-    def iterate(self, values: Iterable[Any]) -> Iterator[Any]:
-        """Draw from one of the caller's iterables, and know its errors from ours."""
-        self.drawn.append(values)
-        try:
-            yield from chain(values)  # Without the chain, an error of ours would close it.
-        except Exception as error:
-            self.foreign.append(error)
-            raise
-
-    @contextmanager
-    def reading(self) -> Iterator[None]:
-        """Have our errors tell of a used iterator, since a retry would score only its rest."""
-        try:
-            yield
-        except Exception as error:
-            is_ours = type(error) in (TypeError, ValueError) and error not in self.foreign
-            if is_ours and any(map(is_one_shot, self.drawn)):
-                error.args = (f"{error}{_RETRY_HINT}",)
-            raise
-
-    def shared_parts(self, method: Any) -> tuple[Hashable, ...]:
-        """Return those parts of a method's label whose fields also make up the scenario's."""
-        by = self._keys("by")
-        groups = self._keys("scenario_groups")
-        parts = method if len(by) > 1 else [method]
-        return tuple(parts[place] for place, key in enumerate(by) if key in groups)
-
-    def _keys(self, option: str) -> list[str | None]:
-        """Spell the fields that an option names as the input does."""
-        keys = []
-        for name in self.names.get(option, ()):
-            source = source_with_field(self.sources, name)
-            keys.append(source.find(name) if source else name)
-        return keys
 
 
 def chunks_from_arguments(runs: Any, selected: Any, request: Request) -> Iterator[Chunk]:

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from .containers import as_list, cut, is_array, is_column, is_known_array, refuse_if_lazy
+from .request import Request
 from .values import FAILED_CURE, quote
-
-if TYPE_CHECKING:
-    from .batches import Request
 
 CHUNK_SIZE = 1 << 14
 ARRAY_CHUNK_SIZE = 1 << 18
@@ -34,7 +32,7 @@ class Column:
     """Values that are read once, from the top. A single value repeats for every run."""
 
     def __init__(
-        self, values: Any, name: str, request: "Request", *, single: bool = False, hint: str = ""
+        self, values: Any, name: str, request: Request, *, single: bool = False, hint: str = ""
     ) -> None:
         if not (single or is_column(values)):
             refuse_if_lazy(values)

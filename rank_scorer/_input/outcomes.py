@@ -7,10 +7,10 @@ from itertools import chain, repeat
 from numbers import Real
 from typing import Any, NamedTuple
 
-from .batches import Request
 from .columns import Chunk
 from .containers import as_list
 from .counting import count_distinct
+from .request import Request
 from .values import as_label, as_selected_rank, as_true_rank, numbered, quote
 
 Ranks = tuple[Any, ...]  # The true rank, the selected one or None, and in a pair the baseline's.

@@ -6,12 +6,13 @@ from dataclasses import replace
 from itertools import islice, tee, zip_longest
 from typing import Any
 
-from .batches import Request, chunks_from_batch
+from .batches import chunks_from_batch
 from .columns import chunk_size
 from .containers import is_column, is_one_shot, load
 from .doubts import Doubts
 from .fields import Fields, has_field
 from .outcomes import Counted, Outcome, Ranks, check_runs
+from .request import Request
 from .values import located, quote
 
 _CURE = "Give both batches one run per data set, and name the data set's field in replicate="

@@ -9,6 +9,7 @@ from typing import Any
 from .columns import Chunk, chunk_size
 from .containers import keys_of, subscript
 from .fields import Fields, no_field
+from .request import Names
 from .values import clean_label, located, quote
 
 LONG_ROW_CURE = (
@@ -16,7 +17,6 @@ LONG_ROW_CURE = (
     "an unfinished one again. Quote any cell that holds the delimiter. Only if neither is the "
     "cause, name every column, in order"
 )
-Names = dict[str, Sequence[str]]  # By option, the fields that its labels come from.
 _Getter = Callable[[Any], Sequence[Any]]
 
 

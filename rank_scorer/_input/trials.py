@@ -3,13 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
-from .batches import (
-    Request,
-    chunks_from_arguments,
-    chunks_from_batch,
-    chunks_from_columns,
-    could_be_names,
-)
+from .batches import chunks_from_arguments, chunks_from_batch, chunks_from_columns, could_be_names
 from .columns import Chunk
 from .containers import (
     as_list,
@@ -21,6 +15,7 @@ from .containers import (
     shape_of,
 )
 from .fields import Fields, no_field
+from .request import Request
 from .values import as_label, is_one_number, numbered, quote
 
 _MATRIX_CURE = "If they are data, the selector belongs in the simulator's generate()"
