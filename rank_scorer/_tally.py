@@ -95,7 +95,7 @@ class Tally:
         """Sum the scores of each method and scenario, in order of first appearance, then warn."""
         methods: dict[Hashable, Scenarios] = defaultdict(lambda: defaultdict(Scenario))
         score = lru_cache(256)(self._score_pair if self.unit == "pair" else self._score_run)
-        with self.request.reading():
+        with self.request:
             for (ranks, method, label), times, replicates in _merge(outcomes):
                 scenario = methods[method][label]
                 scenario.runs += times

@@ -121,7 +121,7 @@ def _score(options: _Options, truth: object, observations: object) -> dict[str, 
             "accepts NaN, which can mislead a front or a search"
         )
         if options.on_undefined == "raise":
-            with request.reading():
+            with request:  # A used iterator is told to be made again.
                 raise ValueError(message)
         warnings.warn(message, UndefinedMetricWarning, stacklevel=3)
     return scores

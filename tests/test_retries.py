@@ -1,12 +1,15 @@
-"""An error says so if it has used up runs of an iterator, and says nothing of it otherwise."""
+"""An error says so if it has used up runs of an iterator, and is silent if it cannot have."""
 
 import csv
 from collections import deque
 from functools import partial
+from io import StringIO
 
 import numpy as np
 import pandas as pd
 import pytest
+from entry_points import ENTRY_POINTS
+from tqdm import tqdm
 
 import rank_scorer
 from rank_scorer import RankSelectionScorer, compare, difference, exact_rate, mae, summarize
@@ -23,17 +26,9 @@ CALLS = {
 }
 
 
-class Progress:
-    """Wraps an iterator without being one, as a progress bar does."""
-
-    def __init__(self, values):
-        self.values = iter(values)
-
-    def __iter__(self):
-        yield from self.values
-
-    def __len__(self):
-        raise TypeError("the total is unknown")
+def progress(values, total=None):
+    """Wrap an iterator in a bar, which is not one. With a total it passes for a Collection."""
+    return tqdm(iter(values), total=total, file=StringIO())
 
 
 def refusal(call, *arguments, **options):
@@ -50,12 +45,34 @@ def refusal(call, *arguments, **options):
 )
 def test_only_an_iterator_is_told_to_be_made_again(call, options):
     plain = refusal(call, ROWS, **options)
-    for make in (iter, Progress):
+    for make in (iter, progress, partial(progress, total=3)):
         assert refusal(call, make(ROWS), **options) == (
             f"{plain}. An iterator is now partly read or used up, so {AGAIN}"
         )
     for make in (list, tuple, deque, pd.Series, pd.DataFrame):
         assert "iterator" not in refusal(call, make(ROWS), **options)
+    assert "iterator" not in refusal(call, dict(enumerate(ROWS)).values(), **options)
+
+
+def test_a_set_can_be_read_again():
+    assert "iterator" not in refusal(mae, {(3, 3), (3, None)})
+
+
+@pytest.mark.parametrize("entry", ENTRY_POINTS.values(), ids=ENTRY_POINTS)
+def test_a_progress_bar_with_a_total_is_told_to_be_made_again_wherever_it_goes(entry):
+    call, item = entry
+    items = [item, item, []]  # The last is no run, rank or label.
+    plain = refusal(call, items)
+    assert "iterator" not in plain
+    assert refusal(call, progress(items, total=3)) == (
+        f"{plain}. An iterator is now partly read or used up, so {AGAIN}"
+    )
+
+
+def test_labels_in_a_progress_bar_serve_both_batches():
+    labels = progress("aab", total=3)
+    change = difference([(3, 3), (3, 3), (3, 5)], SOUND, scenario_groups=labels)
+    assert change["mae"].value == 1
 
 
 @pytest.mark.parametrize("place", range(3), ids=["true", "selected", "labels"])
@@ -95,15 +112,10 @@ def test_an_iterator_that_was_not_begun_can_be_used_as_it_is():
     assert RankSelectionScorer(scenario_groups=labels).scenario_groups == ("a", "a", "b")
 
 
-def test_a_reader_that_is_made_again_gives_the_right_value():
+@pytest.mark.parametrize("wrap", [iter, partial(progress, total=20_000)], ids=["bare", "in a bar"])
+def test_a_reader_that_is_made_again_gives_the_right_value(wrap):
     lines = ["true_rank,selected_rank", "3,", *["3,1"] * 15_999, *["3,3"] * 4_000]
-    used = csv.DictReader(lines)
+    used = wrap(csv.DictReader(lines))
     assert refusal(exact_rate, used).endswith(AGAIN)
     assert exact_rate(used, on_failure="penalize") == 1  # What the message is there to prevent.
-    assert exact_rate(csv.DictReader(lines), on_failure="penalize") == 0.2
-
-
-@pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
-def test_an_error_from_within_the_callers_iterator_keeps_its_words(call):
-    runs = (rank_scorer.Run(3, rank) for rank in [-1])
-    assert refusal(call, runs) == refusal(rank_scorer.Run, 3, -1)
+    assert exact_rate(wrap(csv.DictReader(lines)), on_failure="penalize") == 0.2

@@ -1,6 +1,6 @@
 """What the objects of NumPy, pandas, polars, Arrow and their kin are, told with no import."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, MappingView, Sequence
 from collections.abc import Set as AbstractSet
 from contextlib import suppress
 from functools import lru_cache
@@ -68,8 +68,13 @@ def length_of(value: object) -> int:
 
 
 def is_one_shot(value: object) -> bool:
-    """Whether reading may use a value up. A wrapper of an iterator shows by having no length."""
-    return isinstance(value, Iterator) or length_of(value) < 0
+    """Whether reading may use a value up, as it may any that is not known to be safe.
+
+    A length proves nothing: a progress bar has one, and wraps an iterator. A table is never asked
+    about, since its columns are what is read.
+    """
+    is_rereadable = isinstance(value, (Sequence, AbstractSet, MappingView)) or is_array(value)
+    return isinstance(value, Iterator) or not is_rereadable
 
 
 def is_time(value: object) -> bool:

@@ -1,7 +1,6 @@
 """What one call asks to have read, and its watch on the caller's iterators."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
@@ -19,7 +18,11 @@ _RETRY_HINT = (
 
 @dataclass
 class Request:
-    """The options of one call that bear on reading, and what reading finds."""
+    """The options of one call that bear on reading, and what reading finds.
+
+    Within `with request:`, our errors tell of a used iterator, since a retry would score only its
+    rest. `@contextmanager` would not do: it writes to the caller's error, which may be frozen.
+    """
 
     fields: Sequence[str]
     on_failure: str
@@ -40,16 +43,16 @@ class Request:
             self.foreign.append(error)
             raise
 
-    @contextmanager
-    def reading(self) -> Iterator[None]:
-        """Have our errors tell of a used iterator, since a retry would score only its rest."""
-        try:
-            yield
-        except Exception as error:
-            is_ours = type(error) in (TypeError, ValueError) and error not in self.foreign
-            if is_ours and any(map(is_one_shot, self.drawn)):
-                error.args = (f"{error}{_RETRY_HINT}",)
-            raise
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if error is None:
+            return
+        is_ours = kind in (TypeError, ValueError) and error not in self.foreign
+        self.foreign.clear()  # An error's traceback holds this request, so it would be a cycle.
+        if is_ours and any(map(is_one_shot, self.drawn)):
+            error.args = (f"{error}{_RETRY_HINT}",)
 
     def shared_parts(self, method: Any) -> tuple[Hashable, ...]:
         """Return those parts of a method's label whose fields also make up the scenario's."""
