@@ -8,11 +8,13 @@ import pytest
 from processes import try_python
 from recipes import EXAMPLES, GATE, GATE_OUTPUT, PAGES
 
+from rank_scorer import summarize
+
 OLD, NEW = (pd.read_csv(EXAMPLES / name, keep_default_na=False) for name in ("old.csv", "new.csv"))
 SIGNAL = NEW.true_rank > 0
 WRONG = NEW.selected_rank != NEW.true_rank
 MANUAL = (EXAMPLES / "README.md").read_text(encoding="utf-8")
-SLACK = re.findall(r"^\| (\d+) \| (\d+) \|$", PAGES[2].read_text(encoding="utf-8"), re.MULTILINE)
+SLACK = re.findall(r"(?m)^\| (\d+) \| (\d+) \| (\d+) \|$", PAGES[2].read_text(encoding="utf-8"))
 
 
 def patched(code):
@@ -25,6 +27,7 @@ def patched(code):
 
 
 MAY_FAIL = patched(GATE)
+both_gates = pytest.mark.parametrize("code", [GATE, MAY_FAIL], ids=["strict", "may fail"])
 
 
 @pytest.fixture
@@ -46,9 +49,17 @@ def failed_checks(process):
     return process.stderr.removeprefix("Failed: ").strip().split(", ")
 
 
-def planning(runs):
+def planning(runs, code=GATE):
     """Edit the gate for another design."""
-    return re.sub("planned = .*", f"planned = {runs.scenario.value_counts().to_dict()}", GATE)
+    return re.sub("planned = .*", f"planned = {runs.scenario.value_counts().to_dict()}", code)
+
+
+def limits_from(trusted, code):
+    """Choose the limits on mae as the manual says."""
+    summary = summarize(trusted, scenario_groups="scenario", replicate="seed", on_failure="drop")
+    hardest = max(own["mae"].high for own in summary.scenarios.values())
+    code = re.sub("mean_mae_limit = .*", f"mean_mae_limit = {summary['mae'].high + 0.01}", code)
+    return re.sub("scenario_mae_limit = .*", f"scenario_mae_limit = {hardest + 0.01}", code)
 
 
 def picking(rank, where, runs=NEW):
@@ -72,9 +83,64 @@ def test_it_goes_red_and_says_why(new, check, gate):
 @pytest.mark.parametrize("scenario", ["null", "weak"])  # "strong" has only one wrong answer.
 @pytest.mark.parametrize(("rank", "check"), [(np.nan, "failure_rate"), (50, "mae")])
 def test_it_goes_red_when_wrong_answers_get_worse(scenario, rank, check, gate):
-    process = gate(picking(rank, WRONG & (NEW.scenario == scenario)))
+    new = picking(rank, WRONG & (NEW.scenario == scenario))
+    process = gate(new, OLD, limits_from(new, GATE))  # So that no limit can be what catches it.
     assert failed_checks(process) == [check]
     assert process.stdout.startswith(GATE_OUTPUT)  # exact_rate has not moved.
+
+
+A_TENTH = {
+    "the same seeds": SIGNAL & (NEW.seed % 10 == 0),
+    "at random": NEW.index.isin(NEW[SIGNAL].sample(frac=0.1, random_state=0).index),
+}
+
+
+@both_gates
+@pytest.mark.parametrize("tenth", A_TENTH.values(), ids=A_TENTH)
+def test_failures_may_be_mended_but_may_not_become_wild_answers(tenth, code, gate):
+    note = "80 pairs were left out of mae, over_rate, under_rate and bias because a run failed."
+    old = picking(np.nan, tenth, OLD)
+    wild = gate(picking(11, tenth), old, code)
+    assert failed_checks(wild) == ["mae limit", "mae limit in strong", "mae limit in weak"]
+    assert wild.stdout.count(note) == 1
+    mended = gate(NEW, old, code)
+    assert (mended.returncode, mended.stdout.splitlines()[1:]) == (0, [note])
+
+
+@both_gates
+def test_one_wild_scenario_cannot_hide_among_many(code, gate):
+    easy = [NEW[NEW.scenario == "strong"].assign(scenario=f"easy {n}") for n in range(13)]
+    runs = pd.concat([NEW, *easy], ignore_index=True)
+    tenth = (runs.scenario == "easy 5") & (runs.seed % 10 == 0)
+    old = picking(np.nan, tenth, runs)
+    assert gate(runs, old, planning(runs, code)).returncode == 0
+    process = gate(picking(11, tenth, runs), old, planning(runs, code))
+    assert failed_checks(process) == ["mae limit in easy 5"]
+
+
+@both_gates
+def test_wild_answers_cannot_hide_under_the_limit_of_a_hard_scenario(code, gate):
+    runs = picking(0, NEW.scenario == "weak")
+    tenth = (runs.scenario == "strong") & (runs.seed % 10 == 0)
+    old = picking(np.nan, tenth, runs)
+    assert gate(runs, old, limits_from(old, code)).returncode == 0
+    process = gate(picking(11, tenth, runs), old, limits_from(old, code))
+    assert failed_checks(process) == ["mae limit"]
+
+
+def test_the_limits_stop_a_drift_whose_steps_are_too_small_to_see(gate):
+    def drifted(seeds):
+        return picking(3, SIGNAL & (NEW.seed < seeds))
+
+    steps = [gate(drifted(seeds + 10), drifted(seeds)) for seeds in range(0, 50, 10)]
+    assert [step.returncode for step in steps] == [0, 0, 0, 0, 1]
+    assert failed_checks(steps[-1]) == ["mae limit"]
+
+
+def test_the_chance_of_a_false_alarm_is_split_among_all_the_checks_on_a_metric(gate):
+    runs = NEW.assign(true_rank=0, selected_rank=0)  # Then every scenario has every check.
+    counting = "print(len(checks) - 1, round(false_alarm / (1 - options['confidence'])))"
+    assert gate(runs, runs, GATE + counting).stdout.splitlines()[-1] == "14 14"
 
 
 def test_one_failure_is_too_many_unless_the_method_may_fail(gate):
@@ -104,16 +170,20 @@ def test_a_method_that_may_fail_is_red_for_new_failures_and_a_real_excess(gate):
     assert "type_i_rate" in failed_checks(gate(lost, lost, MAY_FAIL))
 
 
-@pytest.mark.parametrize(("seeds", "broken"), [(int(seeds), int(n)) for seeds, n in SLACK])
-def test_it_lets_through_as_many_broken_seeds_as_the_manual_says(seeds, broken, gate):
+@pytest.mark.parametrize("row", range(3))
+def test_it_lets_through_as_many_seeds_as_the_manual_says(row, gate):
+    seeds, broken, wild = map(int, SLACK[row])
     flawless = NEW.assign(selected_rank=NEW.true_rank)[NEW.seed < seeds]
 
-    def breaking(count):
-        new = picking(3, (flawless.scenario == "weak") & (flawless.seed < count), flawless)
-        return gate(new, flawless, planning(flawless))
+    def changing(count, old, new):
+        where = (flawless.scenario == "weak") & (flawless.seed < count)
+        versions = (picking(rank, where, flawless) for rank in (new, old))
+        return gate(*versions, planning(flawless))
 
-    assert breaking(broken).returncode == 0
-    assert failed_checks(breaking(broken + 1)) == ["exact_rate in weak"]
+    assert changing(broken, old=2, new=3).returncode == 0
+    assert failed_checks(changing(broken + 1, old=2, new=3)) == ["exact_rate in weak"]
+    assert changing(wild, old=np.nan, new=11).returncode == 0
+    assert "mae limit in weak" in failed_checks(changing(wild + 1, old=np.nan, new=11))
 
 
 @pytest.mark.parametrize("seeds", [100, 400])
@@ -149,8 +219,8 @@ def test_a_small_excess_in_every_null_scenario_shows_in_the_mean(gate):
 def test_the_limit_and_the_chance_of_a_false_alarm_are_edited_apart(gate):
     runs = with_null_scenarios(36, 30, 30, 30)
     laxer = gate(runs, runs, planning(runs).replace("limit = 0.05", "limit = 0.1"))
-    assert (laxer.returncode, "at 99.7% confidence" in laxer.stdout) == (0, True)
-    warier = gate(runs, runs, planning(runs).replace("alarm = 0.05", "alarm = 0.16"))
+    assert (laxer.returncode, "at 99.8% confidence" in laxer.stdout) == (0, True)
+    warier = gate(runs, runs, planning(runs).replace("alarm = 0.05", "alarm = 0.23"))
     assert failed_checks(warier) == ["type_i_rate", "type_i_rate in a"]
     assert "at 99.0% confidence" in warier.stdout
 
@@ -182,7 +252,7 @@ def test_it_goes_red_if_both_files_lose_a_scenario_or_their_null_runs(gate):
     new, old = (runs[runs.scenario != "weak"] for runs in (NEW, OLD))
     assert failed_checks(gate(new, old)) == ["runs"]
     new, old = (runs.assign(true_rank=2) for runs in (NEW, OLD))
-    assert failed_checks(gate(new, old)) == ["type_i_rate"]
+    assert failed_checks(gate(new, old, limits_from(old, GATE))) == ["type_i_rate"]
 
 
 @pytest.mark.parametrize(
