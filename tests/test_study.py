@@ -1,11 +1,14 @@
 """The example study does what it claims, as shipped and after the edits that users make."""
 
+import csv
 import re
 import shutil
 
 import pytest
 from processes import run_python, try_python
 from recipes import EXAMPLES
+
+from rank_scorer import compare, difference
 
 FLAGS = ["-B", "-Xutf8", "-Werror"]
 # A user's own selectors. They are cheap: they toss a coin, and do not look at the data.
@@ -20,6 +23,7 @@ SWEEP = '[{"method": m, "threshold": t} for m in ("bold", "timid") for t in (0.5
 # A user's own design, whose scenarios have another shape, and whose errors are known exactly.
 SCRIPTED = """
 SCENARIOS = {scenarios}  # name: true rank
+SIZES = {sizes}  # name: runs, if not 100
 ERRORS = {errors}  # method: scenario: (wrong answer, how often in screening, and in confirmation)
 GRID = [dict(method=method) for method in ERRORS]
 REPLICATES = 1
@@ -30,10 +34,11 @@ def describe():
 def trial(config, seed, rep):
     for scenario, true in SCENARIOS.items():
         wrong, *counts = ERRORS[config["method"]].get(scenario, (None, 0, 0))
-        for run in range(100):
+        for run in range(SIZES.get(scenario, 100)):
             rank = wrong if run < counts[seed == CONFIRMING_SEED] else true
             yield dict(scenario=scenario, rep=rep, run=run, true_rank=true, selected_rank=rank)
 """
+SHARED_SEEDS = ('["scenario", "rep", "run"]', '["rep", "run"]')
 
 
 def edit(path, *replacements):
@@ -64,11 +69,15 @@ def copy_sweep(home, grid=SWEEP, *replacements):
     )
 
 
-def run_scripted(home, scenarios, errors, *replacements):
+def copy_scripted(home, scenarios, errors, *replacements, sizes=()):
     copy_study(home)
     edit(home / "design.py", *replacements)
     with (home / "design.py").open("a", encoding="utf-8") as file:
-        file.write(SCRIPTED.format(scenarios=scenarios, errors=errors))
+        file.write(SCRIPTED.format(scenarios=scenarios, errors=errors, sizes=dict(sizes)))
+
+
+def run_scripted(home, *design, sizes=()):
+    copy_scripted(home, *design, sizes=sizes)
     return run(home, "study.py", "folder")
 
 
@@ -150,6 +159,74 @@ def test_the_ranking_and_the_lead_come_from_the_exact_rate_of_the_confirming_run
     verdict = "(3: method='best, but wild') leads (2: method='lucky at first') in exact_rate by "
     assert gap.splitlines()[-1].startswith(f"{verdict}0.050 [")
     assert "same data" not in output  # A factor in GRID may have changed them.
+
+
+def test_scenarios_count_equally_in_the_ranking_and_the_lead(tmp_path):
+    errors = {
+        "best if pooled": {"small": (1, 25, 25)},  # Wrong in 25 runs, but in 50% of a scenario.
+        "best by scenario": {"big": (1, 60, 60)},  # Wrong in 60 runs, but in 15% of one.
+    }
+    sizes = {"big": 400, "small": 50}
+    output = run_scripted(tmp_path, {"null": 0, "big": 2, "small": 2}, errors, sizes=sizes)
+    _, _, confirming, gap = sections(output)
+    assert numbers(confirming) == [2, 1]
+    verdict = "(2: method='best by scenario') leads (1: method='best if pooled') in exact_rate by "
+    assert gap.splitlines()[-1].startswith(f"{verdict}{(0.50 - 0.15) / 3:.3f} [")
+
+
+@pytest.mark.parametrize("shared", [False, True], ids=["own seeds", "shared seeds"])
+def test_a_few_bad_seeds_prove_less_if_the_scenarios_share_them(shared, tmp_path):
+    nulls = [f"null {number}" for number in range(10)]
+    errors = {
+        "flawless": {},
+        "two bad seeds": dict.fromkeys(nulls, (1, 2, 2)),
+        "six bad seeds": dict.fromkeys(nulls, (1, 6, 6)),
+    }
+    edits = [SHARED_SEEDS] if shared else []
+    output = run_scripted(tmp_path, {**dict.fromkeys(nulls, 0), "signal": 2}, errors, *edits)
+    _, screening, _, gap = sections(output)
+    assert list(dropped(screening)) == ([3] if shared else [])
+    verdict = "The runs do not show that (1: " if shared else "(1: method='flawless') leads (2: "
+    assert gap.splitlines()[-1].startswith(verdict)
+
+
+def test_every_table_is_made_with_all_of_the_designs_options(tmp_path):
+    def saved(phase, number):
+        text = (tmp_path / "folder" / phase / f"config{number}-rep0.csv").read_text("utf-8")
+        return list(csv.DictReader(text.splitlines()))
+
+    errors = {
+        "better": {"null": (None, 1, 2), "big": (1, 20, 10), "small": (4, 10, 5)},
+        "worse": {"null": (1, 2, 1), "big": (None, 30, 40), "small": (1, 20, 30)},
+    }
+    edits = [SHARED_SEEDS, on_failure("penalize")]
+    sizes = {"big": 400, "small": 50}
+    output = run_scripted(tmp_path, {"null": 0, "big": 2, "small": 2}, errors, *edits, sizes=sizes)
+    options = {
+        "scenario_groups": "scenario",
+        "replicate": ["rep", "run"],
+        "on_failure": "penalize",
+        "metrics": ["exact_rate", "mae", "type_i_rate", "power_rate", "failure_rate"],
+    }
+    _, screening, confirming, gap = sections(output)
+    for phase, section in [("screen", screening), ("confirm", confirming)]:
+        assert str(compare(saved(phase, 1) + saved(phase, 2), by="config", **options)) in section
+    assert str(difference(saved("confirm", 1), saved("confirm", 2), **options)) in gap
+
+
+def test_a_trial_that_loses_a_whole_scenario_stops_the_study(tmp_path):
+    errors = {"crashes on weak": {"weak": (None, 100, 100)}}
+    copy_scripted(tmp_path, {"null": 0, "weak": 2}, errors, on_failure("drop"))
+    message = "ValueError: exact_rate is NaN because every run failed in scenario 'weak'"
+    assert message in refusal(tmp_path, "study.py", "folder")
+
+
+def test_a_config_near_the_limit_passes_with_more_runs_in_a_new_folder(tmp_path):
+    output = run_scripted(tmp_path, {"null": 0, "signal": 2}, {"near": {"null": (1, 6, 6)}})
+    assert "raise REPLICATES, and give study.py a new folder" in output.splitlines()[-1]
+    edit(tmp_path / "design.py", ("REPLICATES = 1", "REPLICATES = 4"))
+    assert "use a new checkpoint path" in refusal(tmp_path, "study.py", "folder", "--resume")
+    assert run(tmp_path, "study.py", "new").splitlines()[-1].startswith("Only one config is left")
 
 
 def test_the_screen_holds_each_null_scenario_to_the_limit_and_their_mean_too(tmp_path):
@@ -287,7 +364,7 @@ SETTINGS = {
     "confirming seed": ("SEED = 2", "SEED = 3"),
     "replicates": ("REPLICATES = 2", "REPLICATES = 3"),
     "limit": ("LIMIT = 0.10", "LIMIT = 0.11"),
-    "options": ('["scenario", "rep", "run"]', '["rep", "run"]'),
+    "options": SHARED_SEEDS,
 }
 
 
@@ -297,6 +374,11 @@ def test_a_changed_setting_does_not_resume_and_leaves_the_folder_whole(change, s
     assert "use a new checkpoint path" in refusal(moved, "study.py", "folder", "--resume")
     assert written(moved) == written(swept[0])
     assert run(moved, "report.py", "folder") == swept[1]
+
+
+def test_the_order_of_the_options_is_no_setting(swept, moved):
+    edit(moved / "design.py", ("OPTIONS = {", 'OPTIONS = {"replicate": None, '))  # Now it is first.
+    assert run(moved, "study.py", "folder", "--resume").endswith(swept[1])
 
 
 def test_an_edited_screen_cannot_borrow_the_confirmation_of_other_configs(moved):
@@ -311,6 +393,39 @@ def test_an_edited_report_needs_only_the_folder(swept, moved):
     assert run(moved, "report.py", "folder") == swept[1].replace("Screening", "The screen")
 
 
-def test_a_lost_file_is_an_error(moved):
-    (moved / "folder/screen/config2-rep1.csv").unlink()
-    assert "config2-rep1.csv" in refusal(moved, "report.py", "folder")
+@pytest.mark.parametrize("phase", ["screen", "confirm"])
+def test_a_lost_file_is_an_error_until_its_phase_is_made_again(phase, swept, moved):
+    (moved / "folder" / phase / "config2-rep1.csv").unlink()
+    for command in (["report.py", "folder"], ["study.py", "folder", "--resume"]):
+        process = try_python(*FLAGS, *command, cwd=moved)
+        assert process.returncode == 1
+        assert re.search("FileNotFoundError: .*config2-rep1.csv", process.stderr)
+    (moved / "folder" / phase / "checkpoint.sqlite").unlink()
+    assert run(moved, "study.py", "folder", "--resume").endswith(swept[1])
+    before = written(swept[0])
+    remade = {path for path, time in written(moved).items() if time != before[path]}
+    assert remade == {path for path in before if path.parent.name == phase}
+
+
+def test_a_line_end_in_a_scenarios_name_is_read_as_it_was_saved(tmp_path):
+    output = run_scripted(tmp_path, {"a\rb": 0, "a\nb": 0}, {"bold": {"a\rb": (1, 50, 50)}})
+    assert dropped(output) == {1: r"its type I rate is above the limit in 'a\rb'"}
+
+
+def test_no_file_depends_on_the_default_encoding(swept, tmp_path):
+    copy_sweep(tmp_path)
+    assert run(tmp_path, "-Xwarn_default_encoding", "study.py") == swept[1]
+
+
+def test_each_script_explains_itself(tmp_path):
+    study = run(tmp_path, EXAMPLES / "study.py", "--help")
+    for words in ("Which rule finds", "where to save", "keep the folder's"):
+        assert words in study
+    assert "Print a study's report" in run(tmp_path, EXAMPLES / "report.py", "--help")
+
+
+def test_a_saved_file_with_an_unclosed_quote_is_an_error(moved):
+    path = moved / "folder/screen/config2-rep1.csv"
+    *lines, last = path.read_text(encoding="utf-8").splitlines()
+    path.write_text("\n".join([*lines, last.removesuffix('"')]), encoding="utf-8")
+    assert "unexpected end of data" in refusal(moved, "report.py", "folder")

@@ -30,7 +30,10 @@ def report(folder):
     explain_screen(study, screening)
     passed = [name for name in study["configs"] if name not in study["dropped"]]
     if not passed:
-        print("\nNo config passed the screen. One that is near the limit may pass with more runs.")
+        print(
+            "\nNo config passed the screen. One that is near the limit may pass with more runs: "
+            "raise REPLICATES, and give study.py a new folder, since this one would be refused."
+        )
         return
 
     # The ranking is by exact_rate, since power rewards picking too many.
