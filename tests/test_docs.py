@@ -108,6 +108,13 @@ def test_the_pandas_recipe_hides_what_the_manual_says_and_keeps_names_apart(clon
             rank_scorer.mae(csv.DictReader(text.splitlines()))
 
 
+def test_the_pandas_recipe_reads_a_short_row_as_a_failed_run_where_a_reader_warns(clone):
+    text = "true_rank,selected_rank\n3,3\n3\n"
+    assert rank_scorer.failure_rate(read_with_pandas(clone, text)) == 0.5
+    with pytest.warns(rank_scorer.AmbiguousInputWarning, match="run 1: .* shorter than the header"):
+        rank_scorer.failure_rate(csv.DictReader(text.splitlines()))
+
+
 def test_the_latex_table_shows_a_method_that_fails_its_way_to_the_best_mae(examples, capsys):
     runs = examples["runs"]
     crashes = (runs.method == "kaiser") & (runs.selected_rank != runs.true_rank)
@@ -154,11 +161,14 @@ def test_the_plot_draws_each_interval_of_the_breakdown(examples, clone):
     assert (clone / "exact_rate.pdf").read_bytes().startswith(b"%PDF")
 
 
-def test_counts_of_clusters_need_one_taken_from_both_ranks():
-    true, never_finds_any = [1, 3], [1, 1]
-    assert rank_scorer.power_rate(true, never_finds_any) == 0.5
-    scores = rank_scorer.score_runs([k - 1 for k in true], [k - 1 for k in never_finds_any])
-    assert (scores["power_rate"], scores["type_i_rate"]) == (0, 0)
+@pytest.mark.parametrize("page", [PAGES[0], EXAMPLES / "design.py"], ids=["manual", "design"])
+def test_the_formula_for_clusters_takes_none_or_one_for_no_structure(page):
+    (formula,) = re.findall(r"max\(k .*?\)", page.read_text(encoding="utf-8"))
+    to_rank = eval(f"lambda k: {formula}")
+    true = [1, 1, 1, 3, 3]
+    found = [0, 0, 1, 1, 3]
+    scores = rank_scorer.score_runs(map(to_rank, true), map(to_rank, found))
+    assert [scores[name] for name in ("type_i_rate", "power_rate", "mae")] == [0, 0.5, 0.4]
 
 
 @pytest.mark.parametrize(

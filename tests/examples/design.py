@@ -81,7 +81,11 @@ SELECTORS = {f.__name__: f for f in (parallel_analysis, gavish_donoho, kaiser, b
 
 
 def trial(config, seed, rep):
-    """Yield one config's runs in every scenario."""
+    """Yield one config's runs in every scenario.
+
+    A rank of 0 means no structure. If you count clusters, give max(k - 1, 0) for both ranks: no
+    structure is one cluster, and a method that finds none, as DBSCAN may, counts as finding one.
+    """
     settings = dict(config)
     select = SELECTORS[settings.pop("method")]
     for index, (scenario, (samples, variables, spikes, size)) in enumerate(SCENARIOS.items()):
