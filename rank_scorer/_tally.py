@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, Literal
 
 from ._input.columns import Chunk, chunk_size
 from ._input.outcomes import Counted, count_outcomes
 from ._input.request import Request
+from ._input.twins import refuse_twins
 
 RATE = (0.0, 1.0)  # The bounds of a metric whose score is 0 or 1.
 
@@ -92,7 +93,7 @@ class Tally:
         return self.by_method(count_outcomes(chunks, self.request))
 
     def by_method(self, outcomes: Counted) -> dict[Hashable, Scenarios]:
-        """Sum the scores of each method and scenario, in order of first appearance, then warn."""
+        """Sum the scores of each method and scenario, in order of first appearance."""
         methods: dict[Hashable, Scenarios] = defaultdict(lambda: defaultdict(Scenario))
         score = lru_cache(256)(self._score_pair if self.unit == "pair" else self._score_run)
         with self.request:
@@ -111,7 +112,8 @@ class Tally:
                         sums.squares += times * y * y
                     if replicates:
                         sums.replicates.setdefault(y, []).extend(replicates)
-        self.request.doubts.check_and_warn(methods)
+            refuse_twins("by", methods)
+            refuse_twins("scenario_groups", dict.fromkeys(chain(*methods.values())))
         return methods
 
     def terms(self, scenarios: Scenarios) -> dict[str, Terms]:

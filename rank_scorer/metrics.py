@@ -54,13 +54,13 @@ def score_runs(
         some scenario lost all such runs to failures.
 
     Raises:
-        ValueError: A rank, label, length or option is wrong, a field is absent, or the batch is
-            empty. Runs are counted from 0 in messages. An iterator may have lost runs by then, so
-            make it again before you retry.
+        ValueError: A rank, label, length or option is wrong, a field is absent, the batch is
+            empty, or the input has two plausible readings. Runs are counted from 0 in messages.
+            An iterator may have lost runs by then, so make it again before you retry.
         TypeError: An input is of the wrong kind.
 
     Warns:
-        AmbiguousInputWarning: The input has two plausible readings.
+        AmbiguousInputWarning: Filled cells under a `csv.DictReader`'s `restkey` are ignored.
 
     Examples:
         >>> runs = [(2, 2), (2, 3), (1, 1), (1, 1), (1, 1)]

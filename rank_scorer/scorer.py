@@ -1,5 +1,6 @@
 """The scorer that trade-study calls once per trial."""
 
+import inspect
 import math
 import warnings
 from collections.abc import Iterable, Sequence
@@ -10,7 +11,7 @@ from typing import get_args
 from ._input.containers import index_of, load
 from ._input.fields import RANK_FIELDS
 from ._input.trials import chunks_from_trial, freeze_groups, number_labels
-from ._input.values import clean_label
+from ._input.values import clean_label, quote
 from ._options import Groups, OnFailure, OnUndefined, check_choice, choose_metrics, make_request
 from ._report.notes import why_undefined
 from ._tally import Tally, exact_mean
@@ -33,14 +34,16 @@ class _Options:
     _label_keys = ()  # The index of scenario_groups, if that was a pandas series. Not an option.
 
     def __post_init__(self) -> None:
-        make_request(self.scenario_groups, self.on_failure, self.fields)  # It checks them.
+        _refuse_ignored_attributes(self)
+        request = make_request(self.scenario_groups, self.on_failure, self.fields)
         check_choice("on_undefined", self.on_undefined, get_args(OnUndefined))
         object.__setattr__(self, "fields", tuple(self.fields))
         if self.metrics is not None:
             names = tuple(choose_metrics(METRICS, self.metrics, self.on_failure))
             object.__setattr__(self, "metrics", names)
         groups = load(self.scenario_groups)  # Last, so that a bad option uses up no iterator.
-        object.__setattr__(self, "scenario_groups", freeze_groups(groups))
+        with request:
+            object.__setattr__(self, "scenario_groups", freeze_groups(groups, request))
         with suppress(Exception):  # There may be no index, or one whose keys cannot be read.
             keys = tuple(map(clean_label, index_of(groups)))
             object.__setattr__(self, "_label_keys", keys)
@@ -69,6 +72,22 @@ class _Options:
         )
 
 
+def _refuse_ignored_attributes(options: _Options) -> None:
+    """Refuse an option that took its default, although a class attribute says otherwise.
+
+    The class itself is not refused, or its stored instances would no longer open.
+    """
+    for name in _Options.__dataclass_fields__:
+        default = options.__dataclass_fields__[name].default
+        attribute = getattr(type(options), name)
+        is_set = repr(attribute) != repr(default) and not inspect.isdatadescriptor(attribute)
+        if is_set and getattr(options, name) is default:
+            raise TypeError(
+                f"{type(options).__name__} sets {name} as a class attribute, which would be "
+                f"ignored. Pass it as an argument: {name}={quote(attribute)}"
+            )
+
+
 # trade-study hashes the source of this class, so any edit voids users' checkpoints and caches.
 # Never edit or move it. Its options grow in the base class, and its manual is assigned below.
 @dataclass(frozen=True, repr=False)
@@ -88,7 +107,8 @@ RankSelectionScorer.__doc__ = """Scores trade-study trials. It is immutable and 
 and the selected ranks, each a rank, a column, or a record or table with its field; or a batch of
 runs on one side and None on the other. `maximize` and `minimize` name the metrics by direction.
 
-The options are arguments. A subclass that sets one as a class attribute changes nothing.
+The options are arguments. If a subclass sets one as a class attribute, which would be ignored,
+building it is a `TypeError`. A dataclass subclass may give an option a new default.
 
 Args:
     scenario_groups: As in `score_runs`. Fields are looked for in truth, then in observations, and
@@ -107,7 +127,7 @@ Examples:
 
 def _score(options: _Options, truth: object, observations: object) -> dict[str, float]:
     request = make_request(options.scenario_groups, options.on_failure, options.fields)
-    request.doubts.indexes["scenario_groups"] = options._label_keys
+    request.indexes["scenario_groups"] = options._label_keys
     tally = Tally(choose_metrics(METRICS, options.metrics, options.on_failure), request)
     methods = tally.read(chunks_from_trial(truth, observations, request))
     terms = tally.terms(methods[None])

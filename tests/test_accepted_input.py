@@ -19,7 +19,6 @@ import pyarrow as pa
 import pytest
 
 from rank_scorer import (
-    AmbiguousInputWarning,
     Run,
     bias,
     compare,
@@ -220,8 +219,8 @@ class WrapperWithHeader(Wrapper):
 @pytest.mark.parametrize("read", [Wrapper, WrapperWithHeader])
 def test_a_reader_that_lacks_the_attributes_of_its_class(read):
     assert bias(read(["true_rank,selected_rank", "1,2", "1,4,"])) == 2
-    with pytest.warns(AmbiguousInputWarning, match="shorter than the header"):
-        assert failure_rate(read(["true_rank,selected_rank", "1,2", "1"])) == 0.5
+    with pytest.raises(ValueError, match="shorter than the header"):
+        failure_rate(read(["true_rank,selected_rank", "1,2", "1"]))
 
 
 def test_properties_are_fields():

@@ -62,6 +62,22 @@ def test_a_stored_breakdown_still_prints_a_column_per_field():
     assert str(table["a", 10].scenarios).startswith("| n  | p |")
 
 
+def test_labels_that_are_refused_still_print_when_stored():
+    scorer, table, _ = load("0.6.1")
+    assert "scenario_groups=(0, 1, 2, 0)," in repr(scorer)
+    assert str(table).splitlines()[4].startswith("| None, None | 0.500 ±")
+
+
+class ByScenario(RankSelectionScorer):
+    scenario_groups = "scenario"
+
+
+def test_a_stored_scorer_opens_although_its_class_cannot_be_built():
+    stored = object.__new__(ByScenario)  # As unpickling makes it.
+    vars(stored).update(vars(RankSelectionScorer()))
+    assert repr(pickle.loads(pickle.dumps(stored))).startswith("ByScenario(scenario_groups=None,")
+
+
 def test_only_a_pickle_that_holds_its_confidence_prints_it():
     for version in VERSIONS:
         for stored in load(version):

@@ -125,20 +125,18 @@ def test_a_column_of_one_batch_is_told_to_be_a_name(make, option, as_rows):
     runs = make(STUDY.to_dict("list"))
     backwards = STUDY[::-1].to_dict("records" if as_rows else "list")
     column = runs[GROUPED[option]]
-    with pytest.warns(AmbiguousInputWarning, match=f"give {option}='{column.name}'") as caught:
-        gap = difference(runs, backwards, **{**GROUPED, option: column})
-    assert [warning.filename for warning in caught] == [__file__]
-    assert gap["mae"].se > 0  # They are mispaired, and that reading is kept.
+    with pytest.raises(ValueError, match=f"^in runs: .* give {option}='{column.name}'"):
+        difference(runs, backwards, **{**GROUPED, option: column})
     assert difference(runs, backwards, **GROUPED)["mae"].se == 0
     assert difference(runs, STUDY, **{**GROUPED, option: list(column)})["mae"].se == 0
 
 
-def test_a_column_is_doubted_if_either_batch_has_its_field_at_all():
+def test_a_column_is_refused_if_either_batch_has_its_field_at_all():
     runs, pairs = STUDY[:10], [(2, 2)] * 10
     twice = runs.rename(columns={"seed": "Seed", "scenario": "SEED"})
     for batches in [(runs, pairs), (pairs, runs), (twice, pairs)]:
-        with pytest.warns(AmbiguousInputWarning, match="with that field in both"):
-            assert difference(*batches, replicate=runs.seed)["mae"].n == 10
+        with pytest.raises(ValueError, match="with that field in both"):
+            difference(*batches, replicate=runs.seed)
 
 
 def test_labels_that_no_batch_lent_are_ordinary():
@@ -336,6 +334,6 @@ def test_an_arrow_stream_is_still_whole_when_it_is_told_to_read_all(place):
     ],
 )
 def test_labels_that_look_alike_are_told_how_to_be_one(labels, mend):
-    with pytest.warns(AmbiguousInputWarning, match="one type and spelling, and round"):
-        assert mae(3, [3, 3, 6], scenario_groups=labels) == 1
+    with pytest.raises(ValueError, match="one type and spelling, and round"):
+        mae(3, [3, 3, 6], scenario_groups=labels)
     assert mae(3, [3, 3, 6], scenario_groups=map(mend, labels)) == 1.5

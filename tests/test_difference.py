@@ -1,6 +1,5 @@
 """Differences between methods: paired on the same data, and between independent estimates."""
 
-import csv
 import math
 import pickle
 import statistics
@@ -14,7 +13,7 @@ import textbook
 from forms import FORMS, LABELLED, arguments
 from oracle import METRICS, POLICIES, random_runs
 
-from rank_scorer import AmbiguousInputWarning, Estimate, Run, difference, summarize
+from rank_scorer import Estimate, Run, difference, summarize
 
 BATCHES = [form for form in FORMS if len(arguments(form, [(1, 1, "a")] * 4)[0]) == 1]
 
@@ -142,29 +141,11 @@ def test_an_error_names_its_batch(kind, bad, message):
         difference(good, bad)
 
 
-def test_a_doubt_names_its_batch_and_warns_once():
-    def cut_off():
-        return csv.DictReader(["true_rank,selected_rank", "1,1", "1"])
-
-    for runs, batch in [([(1, 1)] * 2, "baseline"), (cut_off(), "runs")]:
-        with pytest.warns(AmbiguousInputWarning, match=f"^in {batch}: run 1: the row") as caught:
-            difference(runs, cut_off(), on_failure="drop")
-        assert [warning.filename for warning in caught] == [__file__]
-
-
-def test_doubts_that_span_both_batches():
-    frame = pd.DataFrame({"true_rank": 1, "selected_rank": [1, 2]})
-    with pytest.warns(AmbiguousInputWarning, match="in runs and .* in baseline.*replicate="):
-        assert difference(frame, frame[::-1])["mae"].se == 1
-    with pytest.warns(AmbiguousInputWarning, match="look alike"):
-        difference(frame, frame, scenario_groups=[5, "5"])
-
-
 def test_bare_columns_are_given_a_cure_that_works():
     wide = pd.DataFrame({"true_rank": 2, "horn": [2, 2], "kaiser": [3, 5]})
     with pytest.raises(TypeError, match=r"^in runs: run 0: .* as zip\(true, selected\) "):
         difference(wide.horn, wide.kaiser)
-    with pytest.warns(AmbiguousInputWarning, match=r"as zip\(true, selected\)\."):
+    with pytest.raises(ValueError, match=r"as zip\(true, selected\)\."):
         difference(([2, 2], [2, 2]), [(2, 2)] * 2)
     batches = (zip(wide.true_rank, wide[name], strict=True) for name in ("horn", "kaiser"))
     assert difference(*batches)["mae"].value == -2

@@ -97,8 +97,9 @@ def test_row_names_from_r_are_seen_unless_the_last_column_is_blank(clone):
 
 def test_the_pandas_recipe_hides_what_the_manual_says_and_keeps_names_apart(clone):
     runs = read_with_pandas(clone, "method,true_rank,selected_rank\n1.1,3,3\n1.10,3,5\n")
-    with pytest.warns(rank_scorer.AmbiguousInputWarning, match="look alike"):
-        assert list(rank_scorer.compare(runs, by="method")) == ["1.1", "1.10"]
+    with pytest.raises(ValueError, match=r"'1\.1' and '1\.10' look alike"):
+        rank_scorer.compare(runs, by="method")
+    assert list(rank_scorer.compare(runs, by="v" + runs.method)) == ["v1.1", "v1.10"]
     repeated = "true_rank,selected_rank,selected_rank\n3,3,5\n"
     assert "selected_rank.1" in read_with_pandas(clone, repeated).columns
     row_names = 'true_rank,selected_rank,note\n"1",3,3,NA\n"2",5,5,NA\n'
@@ -108,10 +109,10 @@ def test_the_pandas_recipe_hides_what_the_manual_says_and_keeps_names_apart(clon
             rank_scorer.mae(csv.DictReader(text.splitlines()))
 
 
-def test_the_pandas_recipe_reads_a_short_row_as_a_failed_run_where_a_reader_warns(clone):
+def test_the_pandas_recipe_reads_a_short_row_as_a_failed_run_which_a_reader_refuses(clone):
     text = "true_rank,selected_rank\n3,3\n3\n"
     assert rank_scorer.failure_rate(read_with_pandas(clone, text)) == 0.5
-    with pytest.warns(rank_scorer.AmbiguousInputWarning, match="run 1: .* shorter than the header"):
+    with pytest.raises(ValueError, match=r"run 1: .* shorter than the header"):
         rank_scorer.failure_rate(csv.DictReader(text.splitlines()))
 
 

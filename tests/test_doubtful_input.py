@@ -1,21 +1,23 @@
-"""Input with two plausible readings keeps its value and warns. Ordinary input never warns."""
+"""Input with two plausible readings is refused, and each cure gives the right figure."""
 
 import csv
 import datetime
 import io
 import math
 import pickle
-import re
+import warnings
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
-from itertools import permutations
+from itertools import combinations, permutations, product
 from random import Random
 
 import numpy as np
 import pandas as pd
 import pytest
 from forms import AsText, ReadAhead
+from recipes import EXAMPLES
 
 from rank_scorer import (
     AmbiguousInputWarning,
@@ -26,15 +28,27 @@ from rank_scorer import (
     difference,
     exact_rate,
     failure_rate,
+    score_runs,
+    summarize,
 )
 
 BIAS = RankSelectionScorer(metrics=["bias"])
 FRAME = pd.DataFrame({"method": ["b", "a", "a"], "true_rank": 1, "selected_rank": [4, 1, 1]})
 SORTED = FRAME.sort_values("method")
 HEADER = "true_rank,selected_rank,note"
+AGAIN = "make every iterator again from its start before you retry"
 
 
-def doubted(call, *arguments, **options):
+def refusal(call, *arguments, **options):
+    """Return a call's error, which no filter of warnings may prevent."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        with pytest.raises(ValueError) as caught:  # noqa: PT011  Each test reads the message.
+            call(*arguments, **options)
+    return str(caught.value)
+
+
+def warned(call, *arguments, **options):
     """Return a call's result and its one warning, which must point at the caller."""
     with pytest.warns(AmbiguousInputWarning) as caught:
         result = call(*arguments, **options)
@@ -43,12 +57,32 @@ def doubted(call, *arguments, **options):
     return result, str(warning.message)
 
 
+def reader(text, read=csv.DictReader, **options):
+    return read(io.StringIO(text, newline=""), **options)
+
+
+def test_three_slips_in_the_example_file():
+    runs = pd.read_csv(EXAMPLES / "results.csv", keep_default_na=False).query("method == 'horn'")
+    names = ["scenario", "n"]
+    score = partial(exact_rate, scenario_groups=names)
+    resorted = {**runs, "selected_rank": runs.sort_values("seed").selected_rank}
+    typed = runs.assign(scenario=runs.scenario.mask(runs.index == runs.index[-1], "Weak"))
+    merged = runs.assign(**runs[names].mask(runs.duplicated(names)))
+    assert "in different orders" in refusal(score, resorted)
+    assert "('weak', 200) and ('Weak', 200) look alike" in refusal(score, typed)
+    assert "merged cells" in refusal(score, merged)
+    for mended in (runs, typed.assign(scenario=typed.scenario.str.lower()), merged.ffill()):
+        assert round(score(mended), 3) == 0.898
+
+
 def test_labels_from_a_frame_in_another_order():
-    table, message = doubted(compare, SORTED, by=FRAME["method"])
-    assert table["b"]["bias"].value == 0
-    assert message.startswith("the indexes of selected and by ")
-    assert "[1, 2, 0] and [0, 1, 2]" in message
-    assert "reset_index" in message
+    assert refusal(compare, SORTED, by=FRAME["method"]) == (
+        "the indexes of selected and by hold the same keys in different orders, [1, 2, 0] and "
+        "[0, 1, 2]. Take both from one frame, in one order. If the order is right, drop the "
+        "indexes with reset_index(drop=True)"
+    )
+    assert compare(SORTED, by=SORTED["method"])["b"]["bias"].value == 3
+    assert compare(SORTED.reset_index(drop=True), by=FRAME["method"])["b"]["bias"].value == 0
 
 
 def keyed(*keys):
@@ -72,8 +106,24 @@ OUT_OF_STEP = {
 
 @pytest.mark.parametrize("call", OUT_OF_STEP.values(), ids=OUT_OF_STEP)
 def test_rows_out_of_step(call):
-    value, message = doubted(call)
-    assert (value, message.startswith("the indexes of ")) == (1, True)
+    assert refusal(call).startswith("the indexes of ")
+
+
+def test_two_batches_out_of_step():
+    runs = FRAME.assign(seed=[7, 8, 9])
+    message = refusal(difference, runs, runs[::-1])
+    assert message.startswith("in baseline: the indexes of selected in runs and selected in base")
+    assert "Pair them by replicate=" in message
+    assert difference(runs, runs[::-1], replicate="seed")["mae"].se == 0
+    assert difference(runs, runs[::-1].reset_index(drop=True))["mae"].se == math.sqrt(3)
+
+
+def test_one_batch_out_of_step_with_itself_is_not_told_to_pair_by_replicate():
+    mixed = {**FRAME, "selected_rank": SORTED["selected_rank"]}
+    for name, batches in [("runs", (mixed, FRAME)), ("baseline", (FRAME, mixed))]:
+        message = refusal(difference, *batches)
+        assert message.startswith(f"in {name}: the indexes of selected and true ")
+        assert ("one frame" in message, "replicate" in message) == (True, False)
 
 
 def test_the_scorer_remembers_the_order_of_its_labels():
@@ -81,8 +131,7 @@ def test_the_scorer_remembers_the_order_of_its_labels():
     assert scorer.score(FRAME) == {"bias": 1.5}
     stored = pickle.dumps(scorer)
     assert b"pandas" not in stored
-    scores, message = doubted(pickle.loads(stored).score, SORTED)
-    assert (scores, "scenario_groups" in message) == ({"bias": 0.75}, True)
+    assert "of scenario_groups and selected" in refusal(pickle.loads(stored).score, SORTED)
 
 
 @pytest.mark.parametrize(
@@ -108,7 +157,7 @@ def test_indexes_of_any_two_types_are_compared():
     for index, other in permutations(indexes, 2):
         assert bias(pd.Series(1, index), pd.Series(2, other)) == 1
     for index in indexes:
-        assert doubted(bias, pd.Series(1, index), pd.Series(2, index[::-1]))[0] == 1
+        assert "orders" in refusal(bias, pd.Series(1, index), pd.Series(2, index[::-1]))
 
 
 class Touchy:
@@ -123,7 +172,7 @@ class Touchy:
     [[[1], [2]], [{"a": 1}, {}], [np.ones(2), np.ones(3)], [Decimal("sNaN"), 1], [Touchy(), 1]],
     ids=["lists", "dicts", "arrays", "signalling NaN", "no equality"],
 )
-def test_keys_that_cannot_be_compared_raise_no_doubt(keys):
+def test_keys_that_cannot_be_compared_are_not_refused(keys):
     odd = pd.Series([1, 2], pd.Index(keys, dtype=object))
     for other in (pd.Series([2, 3]), odd + 1, odd.iloc[::-1] + 1):
         assert (bias(odd, other), bias(other, odd)) == (1, -1)
@@ -133,9 +182,9 @@ def test_keys_that_cannot_be_compared_raise_no_doubt(keys):
         assert difference(*frames)["bias"].value == 1
 
 
-def test_labels_that_match_two_fields_are_still_labels():
+def test_a_name_that_matches_two_fields_counts_as_a_field():
     runs = {"true_rank": 1, "selected_rank": [1, 3], "N": 5, " n": 5}
-    assert doubted(bias, runs, scenario_groups=["other", "n"])[0] == 1
+    assert "but not all" in refusal(bias, runs, scenario_groups=["other", "n"])
 
 
 class Anonymous:
@@ -151,19 +200,42 @@ TWINS = [
     *[("weak", "Weak"), ("a1", "\uff41\uff11"), ("a", "\ufeffa"), (5, "\uff15"), (True, "TRUE")],
     *[(Anonymous(), Anonymous()), (datetime.date(2020, 1, 2), "2020-01-02"), ((5, 2), "(5, 2)")],
     *[(b"weak", "weak"), ("é".encode(), "É"), (np.bytes_(b"50"), 50), (b"Weak", "b'Weak'")],
-    *[(0.1 + 0.2 - 0.3, 0.0), (0, -1e-15), ("0", "5.5e-17"), ((1e-50, "a"), (0, "b"))],
+    *[(0.1 + 0.2 - 0.3, 0.0), (0, -1e-15), ("0", "5.5e-17"), ((1e-50, "a"), (0, "a"))],
     *[(1 / 3, 0.3333333), (2 / 3, "0.6666667")],  # A float32, saved to seven digits.
-    *[((50, "a"), ("50", "a")), ((50, "a"), ("50", "b")), ((1, (0.5,)), (2, ("0.50",)))],
+    *[((50, "a"), ("50", "a")), ((50, "a"), ("50", "A")), ((1, (0.5,)), (1, ("0.50",)))],
+    *[((0, 1e-20), (1e-30, 0)), (((5, 2), "a"), ("(5, 2)", "a")), ((0.3,) * 99, (0.1 * 3,) * 99)],
 ]
 
 
 @pytest.mark.parametrize("twins", TWINS, ids=ascii)
-def test_labels_that_look_alike_stay_separate(twins):
-    labels = [*twins, "other"]
-    value, message = doubted(bias, 1, [1, 4, 1], scenario_groups=labels)
-    assert (value, message.startswith("in the labels of scenario_groups, ")) == (1, True)
-    table, message = doubted(compare, 1, [1, 4, 1], by=labels)
-    assert (len(table), message.startswith("in the labels of by, ")) == (3, True)
+def test_labels_that_look_alike(twins):
+    first, second = twins
+    for option in ("by", "scenario_groups"):
+        options = {"by": [1, 1, 1], option: [first, second, "other"]}
+        message = refusal(compare, 1, [1, 4, 1], **options)
+        assert message.startswith(f"in the labels of {option}, ")
+    assert bias(1, [1, 4, 1], scenario_groups=[first, first, "other"]) == 0.75
+    assert bias(1, [1, 4, 1], scenario_groups=[first, "renamed", "other"]) == 1
+
+
+def test_labels_are_twins_only_if_each_part_is_equal_or_a_twin():
+    def is_refused(labels):
+        try:
+            bias(1, [1] * len(labels), scenario_groups=labels)
+        except ValueError:
+            return True
+        return False
+
+    parts = [0, "0", 1e-20, 1e-30, 1 / 3, 0.33333334, 1 / 3 + 1e-9, "a", "A", "b", (1, 2), ("1", 2)]
+    alike = {(a, b) for a, b in product(parts, parts) if a == b or is_refused([a, b])}
+    verdicts = []
+    for seed in range(400):
+        rng = Random(seed)
+        labels = list(dict.fromkeys(tuple(rng.choices(parts, k=3)) for _ in range(12)))
+        pairs = combinations(labels, 2)
+        verdicts.append(any(alike.issuperset(zip(a, b, strict=True)) for a, b in pairs))
+        assert is_refused(labels) == verdicts[-1]
+    assert 100 < sum(verdicts) < 300
 
 
 def test_every_float32_looks_like_its_float64():
@@ -171,7 +243,7 @@ def test_every_float32_looks_like_its_float64():
     for _ in range(300):
         snr = rng.random() * 10 ** rng.randint(-9, 3)
         for labels in ([snr, np.float32(snr)], [repr(float(np.float32(snr))), repr(snr)]):
-            assert doubted(bias, 1, [1, 3], scenario_groups=labels)[0] == 1
+            assert "look alike" in refusal(bias, 1, [1, 3], scenario_groups=labels)
 
 
 @pytest.mark.parametrize("spell", [float, str, lambda x: round(x, 7), lambda x: (50, x)])
@@ -182,13 +254,11 @@ def test_random_fractions_that_agree_by_chance_are_ordinary(spell):
     assert bias(1, [2] * len(labels), scenario_groups=map(spell, labels)) == 1
 
 
-def test_twins_in_different_methods_and_options_warn_once():
-    assert doubted(compare, 1, [1, 1], by=["a", "b"], scenario_groups=[50, "50"])[1] == (
-        "in the labels of scenario_groups, 50 and '50' look alike but differ, so they are kept "
-        "separate. If they are the same, give them one type and spelling, and round any fractions. "
-        "Otherwise rename one"
+def test_twins_in_different_methods():
+    assert refusal(compare, 1, [1, 1], by=["a", "b"], scenario_groups=[50, "50"]) == (
+        "in the labels of scenario_groups, 50 and '50' look alike but differ. If they are the "
+        "same, give them one type and spelling, and round any fractions. Otherwise rename one"
     )
-    assert len(doubted(compare, 1, [1, 1], by=["a", "A"], scenario_groups=[50, "50"])[0]) == 2
 
 
 @pytest.mark.parametrize(
@@ -203,6 +273,9 @@ def test_twins_in_different_methods_and_options_warn_once():
         ["null", "NA", "None", "nan", "e", "é"],
         [(50, 20), (20, 50), (50, "x"), ("50x", 50), (None, 1), (1,), (2, "none")],
         [object(), object()],
+        [(100, 0.3), (900, 0.1 + 0.2), (50, "a"), ("50", "b"), (1, (0.5,)), (2, ("0.50",))],
+        [(1e-50, "a"), (1e-60, "a"), (0, "b"), ("50", "a", 1)],
+        [(*[0.3] * 99, "a"), (*[0.1 * 3] * 99, "b")],
     ],
     ids=[
         "numerals",
@@ -214,6 +287,9 @@ def test_twins_in_different_methods_and_options_warn_once():
         "words",
         "parts",
         "objects",
+        "one part alike",
+        "near zero",
+        "all but one part alike",
     ],
 )
 def test_labels_that_look_different(labels):
@@ -226,26 +302,29 @@ MERGED += ["strong,50,3,3", ",,3,3"]
 
 @pytest.mark.usefixtures("chunking")
 @pytest.mark.parametrize("read", [csv.DictReader, lambda x: pd.read_csv(io.StringIO("\n".join(x)))])
-def test_merged_cells_leave_a_label_with_no_part(read):
-    names = ["scenario", "n"]
-    value, message = doubted(exact_rate, read(MERGED), scenario_groups=names)
-    assert value == 0.4
-    assert message == (
-        "in the labels of scenario_groups, every part of (None, None) is missing, and it is kept "
-        "as a label of its own. If the file had merged cells, repeat each label in all of its "
-        "rows. Otherwise fill in one part"
-    )
-    scorer = RankSelectionScorer(scenario_groups=names, metrics=["exact_rate"])
-    assert doubted(scorer.score, read(MERGED)) == ({"exact_rate": 0.4}, message)
-    assert doubted(difference, read(MERGED), read(MERGED), scenario_groups=names)[1] == message
-    table, message = doubted(compare, read(MERGED), by=names)
-    assert (table[None, None]["mae"].n, message.startswith("in the labels of by, ")) == (5, True)
+@pytest.mark.parametrize("option", ["by", "scenario_groups", "replicate"])
+def test_merged_cells_leave_a_label_with_no_part(option, read):
+    message = refusal(compare, read(MERGED), **{"by": "true_rank", option: ["scenario", "n"]})
+    assert message.startswith(f"run 1: {option} label (")
+    assert "is missing. Give every run a label. If a file had merged cells, repeat " in message
+    assert ("null scenario" in message) == (option != "replicate")
 
 
 def test_both_cures_for_a_label_with_no_part():
     frame = pd.read_csv(io.StringIO("\n".join(MERGED)))
     assert exact_rate(frame.ffill(), scenario_groups=["scenario", "n"]) == 0.5
-    assert exact_rate(frame.fillna({"scenario": "other"}), scenario_groups=["scenario", "n"]) == 0.4
+    lines = ["snr,gap,true_rank,selected_rank", ",,0,1", "2,1,3,3", "2,1,3,3"]
+    score = partial(exact_rate, scenario_groups=["snr", "gap"])
+    assert "give it one of its own, such as 'none'" in refusal(score, csv.DictReader(lines))
+    lines[1] = f"none{lines[1]}"
+    assert score(csv.DictReader(lines)) == 0.5
+
+
+def test_a_scorers_own_labels_are_checked_alike():
+    message = refusal(RankSelectionScorer, scenario_groups=iter([(1, None), (None, "")]))
+    assert message.startswith("run 1: scenario_groups label (None, '') is missing")
+    assert message.endswith(AGAIN)
+    assert "look alike" in refusal(RankSelectionScorer(scenario_groups=[5, "5"]).score, 1, [1, 1])
 
 
 class AsNumbers(csv.DictReader):
@@ -266,10 +345,15 @@ class Capitals(csv.DictReader):
 @pytest.mark.usefixtures("chunking")
 @pytest.mark.parametrize("read", [csv.DictReader, ReadAhead, Capitals])
 def test_a_short_row(read):
-    value, message = doubted(failure_rate, read([HEADER, *["1,1,"] * 8, "", "2", "2,2,"]))
-    assert value == 0.1
-    assert message.startswith("run 8: the row ['2', None, None] is shorter than the header")
-    assert "restval" in message
+    lines = [HEADER, *["1,1,"] * 8, "", "2", "2,2,"]
+    assert refusal(failure_rate, read(lines)).startswith(
+        "run 8: the row ['2', None, None] is shorter than the header, unless this reader makes "
+        "None of an empty cell. If the row was cut off, mend the file. If its last cells are meant "
+        "to be empty, give the reader restval=''"
+    )
+    assert failure_rate(read(lines, restval="")) == 0.1
+    lines[-2] = "2,2,"
+    assert failure_rate(read(lines)) == 0
 
 
 QUOTINGS = [name for name in dir(csv) if name.startswith("QUOTE_")]
@@ -288,8 +372,7 @@ def test_a_file_cut_off_under_any_quoting(read, quoting):
     text, options = saved(quoting, ["a", 1, 1], ["b", 2, 2])
     assert failure_rate(read(text.splitlines(), **options)) == 0
     cut = text.rpartition(",")[0].splitlines()
-    value, message = doubted(failure_rate, read(cut, **options))
-    assert (value, message.startswith("run 1: the row ")) == (0.5, True)
+    assert refusal(failure_rate, read(cut, **options)).startswith("run 1: the row ")
     assert failure_rate(read(cut, restval="", **options)) == 0.5
 
 
@@ -299,11 +382,10 @@ def test_a_whole_row_that_ends_in_none_is_given_a_true_cure(quoting):
     read = partial(csv.DictReader, text.splitlines(), **options)
     *_, last = read()
     if last["selected_rank"] is None:  # Only the quotings of Python 3.13 on do this.
-        value, message = doubted(failure_rate, read())
-        assert re.match(r"run 1: .* unless this reader makes None of an empty cell", message)
+        assert "unless this reader makes None of an empty cell" in refusal(failure_rate, read())
     else:
-        value = failure_rate(read())
-    assert value == failure_rate(read(restval="")) == 0.5
+        assert failure_rate(read()) == 0.5
+    assert failure_rate(read(restval="")) == 0.5
 
 
 def test_a_subclass_that_makes_none_of_a_blank_is_given_a_true_cure():
@@ -312,9 +394,55 @@ def test_a_subclass_that_makes_none_of_a_blank_is_given_a_true_cure():
             return {key: float(cell) if cell else None for key, cell in super().__next__().items()}
 
     lines = ["true_rank,selected_rank", "1,1", "1,"]
-    value, message = doubted(failure_rate, AsFloats(lines))
-    assert message.endswith("If it is whole, give the reader restval=''")
-    assert value == failure_rate(AsFloats(lines, restval="")) == 0.5
+    assert "give the reader restval=''" in refusal(failure_rate, AsFloats(lines))
+    assert failure_rate(AsFloats(lines, restval="")) == 0.5
+
+
+@pytest.mark.usefixtures("chunking")
+@pytest.mark.parametrize("read", [csv.DictReader, ReadAhead, Capitals])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("row", ['2,2,"slow', '2,"2,', '"2,2,'])
+def test_an_unclosed_quote(row, delimiter, end, read):
+    text = end.join([HEADER, *["2,2,"] * 10, row, *["2,1,"] * 989, ""]).replace(",", delimiter)
+    message = refusal(exact_rate, reader(text, read, delimiter=delimiter))
+    assert message.startswith("run 10: the cell ")
+    assert "swallowed the later rows, close it. Give the reader strict=True" in message
+    with pytest.raises(csv.Error, match="unexpected end of data"):
+        exact_rate(reader(text, read, delimiter=delimiter, strict=True))
+    closed = text.replace('"2', '"2"').replace("slow", 'slow"')
+    assert exact_rate(reader(closed, read, delimiter=delimiter, strict=True)) == 0.011
+
+
+@pytest.mark.parametrize("options", [{"restkey": "rest"}, {"restval": ""}], ids=str)
+def test_an_unclosed_quote_under_the_cures_for_other_rows(options):
+    row = '2,2,,"slow' if "restkey" in options else '2,"2'
+    assert "strict=True" in refusal(bias, reader(f"{HEADER}\n{row}\n2,1,\n", **options))
+
+
+def test_a_closed_cell_that_looks_like_rows_needs_a_strict_reader_only_at_the_end():
+    text = f'{HEADER}\n2,3,"tried\n1, 2, 3"\n'
+    assert "strict=True" in refusal(bias, reader(text))
+    assert bias(reader(text, strict=True)) == 1
+    assert bias(reader(f"{text}2,2,\n")) == 0.5
+
+
+@pytest.mark.parametrize(
+    "note", ["slow,\nbut done", "1, 2, 3\nfailed", "tried\n1, 2, 3, 4", "a\n1;2;3", "a\f1,2,3"]
+)
+def test_an_ordinary_note_of_two_lines(note):
+    assert bias(reader(f'{HEADER}\n2,3,"{note}"\n')) == 1
+
+
+def test_a_reader_whose_parser_is_another_reader():
+    class Wrapper(csv.DictReader):
+        def __init__(self, lines):
+            self.reader = csv.DictReader(lines, strict=True)
+
+        def __next__(self):
+            return next(self.reader)
+
+    assert bias(reader(f'{HEADER}\n2,3,"tried\n1, 2, 3"\n', Wrapper)) == 1
 
 
 @pytest.mark.parametrize(
@@ -332,15 +460,26 @@ def test_a_restval_says_that_short_rows_are_meant(restval, expected):
 
 @pytest.mark.parametrize("read", [csv.DictReader, ReadAhead, AsText])
 def test_cells_under_a_restkey_are_ignored(read):
-    reader = read([HEADER, "1,2,a", "1,4,b,0.5,0.7", "1,3,c"], restkey="eigenvalues")
-    value, message = doubted(bias, reader)
+    rows = read([HEADER, "1,2,a", "1,4,b,0.5,0.7", "1,3,c,0.9"], restkey="eigenvalues")
+    value, message = warned(bias, rows)
     assert value == 2
-    assert re.match(r"run 1: the cells .*'0.5', '0.7'.* beyond the header", message)
+    assert message.startswith("run 1: the cells ")
+    assert "'0.5', '0.7'" in message
+
+
+@pytest.mark.parametrize("replicate", [None, "note"])
+def test_a_difference_warns_once_and_names_the_batch(replicate):
+    def rows(rest):
+        return csv.DictReader([HEADER, "1,2,a", f"1,2,b{rest}"], restkey="rest")
+
+    for runs, name in [(rows(""), "baseline"), (rows(",7"), "runs")]:
+        gap, message = warned(difference, runs, rows(",7"), replicate=replicate)
+        assert (gap["mae"].value, message.startswith(f"in {name}: run 1: the cells ")) == (0, True)
 
 
 def test_a_restkey_that_is_also_a_heading():
     assert bias(csv.DictReader([HEADER, "1,2,a"], restkey="note")) == 1
-    assert doubted(bias, csv.DictReader([HEADER, "1,2,a,b"], restkey="note"))[0] == 1
+    assert warned(bias, csv.DictReader([HEADER, "1,2,a,b"], restkey="note"))[0] == 1
 
 
 @pytest.mark.parametrize("restkey", [None, "rest"])
@@ -366,24 +505,29 @@ def test_a_reader_that_uses_its_parser_directly():
 
 @pytest.mark.parametrize("runs", [FRAME[:2], FRAME[:2].to_dict("records")], ids=["table", "rows"])
 def test_a_typo_among_as_many_names_as_runs(runs):
-    table, message = doubted(compare, runs, by=["method", "kk"])
-    assert list(table) == ["method", "kk"]
-    assert message == (
-        "by=['method', 'kk'] is read as one label per run, although some of these are fields. If "
-        "these are names, there is no field 'kk' among ['method', 'true_rank', 'selected_rank']. "
-        "Name the right one with by=. If they are labels, rename those that are fields"
+    assert refusal(compare, runs, by=["method", "kk"]) == (
+        "some of by=['method', 'kk'] are fields, but not all. If they are labels, one per run, "
+        "rename those that are fields. If these are names, there is no field 'kk' among "
+        "['method', 'true_rank', 'selected_rank']. Name the right one with by="
     )
+    assert list(compare(runs, by=["method", "true_rank"])) == [("b", 1), ("a", 1)]
+    assert list(compare(runs, by=["first", "kk"])) == ["first", "kk"]
 
 
 @pytest.mark.parametrize("make", [list, np.array, pd.Series])
 def test_two_columns_of_two_in_one_tuple(make):
-    for call in (bias, lambda runs: BIAS.score(None, runs)["bias"]):
-        value, message = doubted(call, (make([0, 3]), make([0, 3])))
-        assert value == 3
-        assert message.endswith(
-            " is read as two (true, selected) pairs. If it is two columns, pass them as two "
+    both = make([0, 3]), make([0, 3])
+    for call in (bias, partial(BIAS.score, None)):
+        assert refusal(call, both).endswith(
+            " may be two columns or two (true, selected) pairs. If it is columns, pass them as two "
             "arguments. Otherwise put the pairs in a list"
         )
+    assert bias(*both) == BIAS.score(*both)["bias"] == 0
+    assert bias(list(both)) == BIAS.score(None, list(both))["bias"] == 3
+
+
+def test_two_longer_columns_are_not_told_that_they_may_be_pairs():
+    assert "in a list" not in refusal(bias, ([0, 3, 3], [0, 3, 3]))
 
 
 def test_two_pairs_that_cannot_be_columns():
@@ -392,7 +536,84 @@ def test_two_pairs_that_cannot_be_columns():
         assert bias(runs) == 3
 
 
-def test_each_kind_of_doubt_gets_its_own_warning():
-    with pytest.warns(AmbiguousInputWarning) as caught:
-        assert bias(([0, 3], [0, 3]), scenario_groups=["a", "A"]) == 3
-    assert len(caught) == 2
+SOUND = [Run(2, 2, "a")] * 2
+CALLS = {
+    "score_runs": score_runs,
+    "summarize": summarize,
+    "compare": partial(compare, by="true_rank"),
+    "scorer": lambda runs, **options: RankSelectionScorer(**options).score(None, runs),
+    "runs": lambda runs, **options: difference(runs, SOUND, **options),
+    "baseline": partial(difference, SOUND),
+}
+FILES = {
+    "short": ("2,2,a\n2,2", "scenario", "run 1: the row "),
+    "unclosed": ('2,2,a\n2,2,"a\n2,1,a', "scenario", "run 1: the cell "),
+    "no part": ("2,2,a\n2,2,a", [(None, None)] * 2, "run 0: scenario_groups label "),
+    "some names": ("2,2,a\n2,2,a", ["scenario", "x"], "some of scenario_groups="),
+    "twins": ("2,2,a\n2,2,a", ["b", "B"], "in the labels of scenario_groups"),
+}
+
+
+@pytest.mark.parametrize("entry", CALLS)
+@pytest.mark.parametrize("fault", FILES)
+def test_each_entry_point_refuses_and_tells_of_the_used_reader(fault, entry):
+    rows, groups, cause = FILES[fault]
+    call = partial(CALLS[entry], scenario_groups=groups)
+    message = refusal(call, reader(f"true_rank,selected_rank,scenario\n{rows}\n"))
+    assert cause in message
+    # These labels are refused before the reader is begun.
+    is_unread = fault == "no part" and entry in ("scorer", "baseline")
+    is_unread |= (fault, entry) == ("some names", "baseline")
+    assert message.endswith(AGAIN) != is_unread
+
+
+UNEVEN = [Run(2, 2, "a")] * 9 + [Run(2, 1, "b")]  # 0.9 if pooled, and 0.5 by scenario.
+ATTRIBUTES = {
+    "scenario_groups": "scenario",
+    "on_failure": "drop",
+    "fields": ("k", "j"),
+    "metrics": ["mae"],
+    "on_undefined": "raise",
+}
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("decorate", [lambda kind: kind, dataclass(frozen=True)], ids=["", "data"])
+@pytest.mark.parametrize("name", ATTRIBUTES)
+def test_an_option_set_as_a_class_attribute(name, decorate):
+    value = ATTRIBUTES[name]
+    custom = decorate(type("Custom", (RankSelectionScorer,), {name: value}))
+    with pytest.raises(TypeError) as caught:
+        custom()
+    assert str(caught.value) == (
+        f"Custom sets {name} as a class attribute, which would be ignored. Pass it as an "
+        f"argument: {name}={value!r}"
+    )
+    with pytest.raises(TypeError, match=r"^Child sets "):
+        type("Child", (custom,), {})()
+    assert vars(custom(**{name: value})) == vars(RankSelectionScorer(**{name: value}))
+
+
+@pytest.mark.parametrize("slots", [False, True])
+def test_a_dataclass_may_give_an_option_a_new_default(slots):
+    @dataclass(frozen=True, kw_only=True, slots=slots)
+    class Custom(RankSelectionScorer):
+        scenario_groups: str = "scenario"
+        metrics: list = field(default_factory=lambda: ["exact_rate"])
+
+    class Child(Custom):
+        pass
+
+    assert Custom().score(UNEVEN) == Child().score(UNEVEN) == {"exact_rate": 0.5}
+    assert replace(Custom(), scenario_groups=None).score(UNEVEN) == {"exact_rate": 0.9}
+
+
+def test_a_class_attribute_that_is_passed_on_or_changes_nothing():
+    class Custom(RankSelectionScorer):
+        scenario_groups = "scenario"
+        fields = ("true_rank", "selected_rank")
+
+        def __init__(self):
+            super().__init__(scenario_groups=self.scenario_groups, metrics=["exact_rate"])
+
+    assert Custom().score(UNEVEN) == {"exact_rate": 0.5}

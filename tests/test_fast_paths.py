@@ -10,7 +10,7 @@ import pytest
 from forms import arguments
 
 from rank_scorer import Run, bias, difference
-from rank_scorer._input import counting, doubts, outcomes, rows
+from rank_scorer._input import counting, indexes, outcomes, rows
 
 RUNS = [(1, 3, "a"), (1, 3, "a"), (2, 10, "b")] * 100
 
@@ -53,7 +53,7 @@ def test_only_the_first_of_like_rows_is_read_with_care(make, monkeypatch):
 @pytest.mark.parametrize("keys", [["i"], ["text"], ["i", "text"]])
 def test_the_indexes_of_two_parts_of_a_frame_are_told_apart_by_one_key(keys, monkeypatch):
     cleaned = []
-    monkeypatch.setattr(doubts, "clean_label", lambda key: cleaned.append(key) or key)
+    monkeypatch.setattr(indexes, "clean_label", lambda key: cleaned.append(key) or key)
     frame = pd.DataFrame({"i": range(4), "text": [*"abcd"], "true_rank": 1, "selected_rank": 2})
     frame = frame.set_index(keys)
     for ours, theirs in [(frame[::2], frame[1::2]), (frame[1:], frame[:-1])]:

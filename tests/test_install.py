@@ -35,11 +35,12 @@ def test_vendored_under_another_name_with_no_site_packages(tmp_path):
 
 def test_a_vendored_copy_warns_at_its_hosts_line(tmp_path):
     shutil.copytree(Path(rank_scorer.__file__).parent, tmp_path / "host" / "rs", ignore=NO_CACHES)
-    (tmp_path / "host" / "rs_user.py").write_text("from . import rs\nrs.mae(([0, 3], [0, 3]))")
+    call = "rs.mae(csv.DictReader(['true_rank,selected_rank', '1,1,1'], restkey='rest'))"
+    (tmp_path / "host" / "rs_user.py").write_text(f"import csv\nfrom . import rs\n{call}")
     code = """import warnings
 warnings.showwarning = lambda message, kind, path, line, *_: print(path[-10:], line)
 import host.rs_user"""
-    assert run_python("-S", "-E", "-c", code, cwd=tmp_path) == "rs_user.py 2"
+    assert run_python("-S", "-E", "-c", code, cwd=tmp_path) == "rs_user.py 3"
 
 
 def test_the_licence_travels_inside_the_package():

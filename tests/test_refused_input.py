@@ -42,6 +42,10 @@ AGAIN = (
     ". An iterator is now partly read or used up, so make every iterator again from its start "
     "before you retry"
 )
+NO_LABEL = (
+    "is missing. Give every run a label. If a file had merged cells, repeat each label in all of "
+    "its rows. If a null scenario has no factor levels, give it one of its own, such as 'none'"
+)
 UNHASHABLE = "is not hashable. Use text, a number or a tuple of them in a fixed order"
 ROW = {"true_rank": 1, "selected_rank": 1}
 TABLE = {"true_rank": [1, 1, 1], "selected_rank": [1, 1, 1]}
@@ -139,7 +143,7 @@ def test_a_bad_label(option):
         return compare(TABLE, **{"by": [1, 1, 1], option: ["a", label, "a"]})
 
     for nothing in (None, math.nan, pd.NA, pd.NaT, "", " "):
-        message = f"run 1: {option} label {nothing!r} is missing. Give every run a label"
+        message = f"run 1: {option} label {nothing!r} {NO_LABEL}"
         with refused(ValueError, message):
             run(nothing)
     message = f"run 1: {option} label ['b'] {UNHASHABLE}"
@@ -158,7 +162,7 @@ def test_a_bad_label(option):
     ids=["pandas", "polars", "masked", "Arrow dictionary"],
 )
 def test_a_missing_label_in_an_array(labels):
-    message = "run 1: scenario_groups label None is missing. Give every run a label"
+    message = f"run 1: scenario_groups label None {NO_LABEL}"
     with refused(ValueError, message):
         score_runs(np.ones(2), np.ones(2), scenario_groups=labels)
 
@@ -273,14 +277,14 @@ def test_no_labels_at_all_do_not_mean_pooling():
         score_runs(TABLE, scenario_groups=[])
 
 
-def test_a_misspelt_name_among_several():
+def test_several_names_that_are_all_misspelt():
     message = (
         "the length of scenario_groups is 2, but the runs number at least 3. Give one per run. "
-        "If these are names, there is no field 'q' among ['true_rank', 'selected_rank', 'n']. "
+        "If these are names, there is no field 'm' among ['true_rank', 'selected_rank', 'n']. "
         "Name the right one with scenario_groups="
     )
     with refused(ValueError, message):
-        score_runs({**TABLE, "n": [1, 2, 3]}, scenario_groups=["n", "q"])
+        score_runs({**TABLE, "n": [1, 2, 3]}, scenario_groups=["m", "q"])
 
 
 @pytest.mark.parametrize(
@@ -376,6 +380,7 @@ def test_cells_beyond_the_header(read, extra):
         score_runs(read(["true_rank,selected_rank", "1,1", f"1,2,{extra}", "1,1"]))
 
 
+@pytest.mark.filterwarnings("ignore::rank_scorer.AmbiguousInputWarning")
 def test_cells_beyond_the_header_that_replace_a_rank():
     with pytest.raises(TypeError, match=r"^run 0: selected rank \['5'\]"):
         score_runs(csv.DictReader(["true_rank,selected_rank", "1,2,5"], restkey="selected_rank"))
@@ -491,7 +496,7 @@ def test_bad_scorer_options():
     for bad in ({"a"}, 3):
         with refused(TypeError, f"scenario_groups must be field names or labels, not {bad!r}"):
             RankSelectionScorer(scenario_groups=bad)
-    message = "run 1: scenario_groups label None is missing. Give every run a label"
+    message = f"run 1: scenario_groups label None {NO_LABEL}"
     with refused(ValueError, message):
         RankSelectionScorer(scenario_groups=["a", None])
 

@@ -19,7 +19,6 @@ from scipy import stats
 from simulation import shared_seeds
 
 from rank_scorer import (
-    AmbiguousInputWarning,
     RankSelectionScorer,
     compare,
     difference,
@@ -271,7 +270,7 @@ def test_a_run_with_no_partner_is_shown_on_both_sides():
 def test_only_a_batchs_own_columns_must_be_in_step():
     frame = pd.DataFrame(GOOD[:2])
     assert difference(frame, frame[::-1], replicate="seed")["mae"].n == 2
-    with pytest.warns(AmbiguousInputWarning, match="^in baseline: the indexes of .* replicate "):
+    with pytest.raises(ValueError, match=r"^in baseline: the indexes of .* replicate "):
         difference(frame, frame[::-1], replicate=frame["seed"].rename(None))
 
 

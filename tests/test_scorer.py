@@ -174,14 +174,6 @@ def test_help_explains_every_option():
         assert f"    {option.name}: " in manual
 
 
-def test_options_are_not_class_attributes():
-    class Custom(RankSelectionScorer):
-        metrics = ("bias",)
-
-    assert Custom().score([0, 1], [0, 1]) == RankSelectionScorer().score([0, 1], [0, 1])
-    assert "class attribute" in RankSelectionScorer.__doc__
-
-
 def test_options_are_keyword_only():
     with pytest.raises(TypeError, match="positional"):
         RankSelectionScorer("scenario")

@@ -7,9 +7,20 @@ from itertools import chain, islice
 from typing import Any
 
 from .columns import NO_RUNS, Chunk, Column, Labels, add_labels, column_chunks
-from .containers import as_list, is_array, is_column, is_known_array, is_single, load, shape_of
+from .containers import (
+    as_list,
+    index_of,
+    is_array,
+    is_column,
+    is_known_array,
+    is_single,
+    length_of,
+    load,
+    shape_of,
+)
 from .csv_rows import csv_rows
 from .fields import RANK_FIELDS, Fields, has_field, match, no_field, source_with_field
+from .indexes import add_index
 from .request import Request
 from .rows import RowReader, is_pair
 from .values import is_one_number, quote
@@ -77,15 +88,16 @@ def chunks_from_columns(
 
 
 def _chunks_from_rows(runs: Any, request: Request) -> Iterator[Chunk]:
-    request.doubts.see_column("the runs", runs)
+    add_index(request.indexes, "the runs", index_of(runs))
     if type(runs) is tuple and len(runs) == 2 and all(map(_could_be_a_column_of_two, runs)):
-        request.doubts.add(
-            "two by two",
-            f"{quote(runs)} is read as two (true, selected) pairs. If it is two columns, pass "
-            f"them as {request.columns_as}. Otherwise put the pairs in a list",
+        raise ValueError(
+            f"{quote(runs)} may be two columns or two (true, selected) pairs. If it is columns, "
+            f"pass them as {request.columns_as}. Otherwise put the pairs in a list"
         )
-    rows = csv_rows(runs, request.doubts) if isinstance(runs, csv.DictReader) else runs
-    rows = iter(rows) if type(rows) is list else request.iterate(rows)  # A list needs no watching.
+    if isinstance(runs, csv.DictReader):
+        rows = csv_rows(runs, request)
+    else:
+        rows = iter(runs) if type(runs) is list else request.iterate(runs)  # A list cannot raise.
     head = list(islice(rows, 1))
     if not head:
         raise ValueError(NO_RUNS)
@@ -104,9 +116,8 @@ def _chunks_from_rows(runs: Any, request: Request) -> Iterator[Chunk]:
 
 
 def _could_be_a_column_of_two(row: Any) -> bool:
-    # Its length needs no check, since a pair of any other length is an error.
     is_list_or_array = isinstance(row, list) or is_array(row)
-    return is_list_or_array and is_pair(Fields(row, RANK_FIELDS))
+    return is_list_or_array and length_of(row) == 2 and is_pair(Fields(row, RANK_FIELDS))
 
 
 def could_be_names(value: object) -> bool:
@@ -130,13 +141,12 @@ def _find_labels(request: Request, sources: Sequence[Fields]) -> Labels:
                 request.names[option] = value
                 continue
             hint = f". If these are names, there is {no_field(sources, absent[0], option)}"
-            columns[Column(value, option, request, hint=hint)] = option
             if len(absent) < len(value):
-                request.doubts.add(
-                    "names",
-                    f"{option}={quote(value)} is read as one label per run, although some of these "
-                    f"are fields{hint}. If they are labels, rename those that are fields",
+                raise ValueError(
+                    f"some of {option}={quote(value)} are fields, but not all. If they are labels, "
+                    f"one per run, rename those that are fields{hint}"
                 )
+            columns[Column(value, option, request, hint=hint)] = option
         elif value is not None:
             columns[Column(load(value), option, request)] = option
     return columns

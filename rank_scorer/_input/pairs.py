@@ -3,19 +3,20 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, tee, zip_longest
+from itertools import chain, islice, tee, zip_longest
 from typing import Any
 
 from .batches import chunks_from_batch
 from .columns import chunk_size
 from .containers import is_column, is_one_shot, load
-from .doubts import Doubts
 from .fields import Fields, has_field
+from .indexes import add_index
 from .outcomes import Counted, Outcome, Ranks, check_runs
 from .request import Request
 from .values import located, quote
 
 _CURE = "Give both batches one run per data set, and name the data set's field in replicate="
+_ORDER_CURE = "Pair them by replicate=, the field that names each run's data set"
 _Runs = Iterator[tuple[int, Outcome]]  # Each with its index in the batch.
 _Table = dict[Hashable, dict[Hashable, Ranks]]  # By scenario, then by replicate.
 
@@ -34,19 +35,21 @@ def count_pairs(runs: Any, baseline: Any, request: Request) -> Counted:
     theirs = _read("baseline", baseline, their_labels, request)
     pair_up = _by_position if request.labels["replicate"] is None else _by_replicate
     pairs = pair_up(ours, theirs)
-    while distinct := Counter(islice(pairs, chunk_size())):
-        for pair, times in distinct.items():
+    # If Counter drew the pairs itself, a warning would take its line for the caller's.
+    while some := list(islice(pairs, chunk_size())):
+        for pair, times in Counter(some).items():
             yield Outcome(*pair), times
-    request.doubts.check_order("Pair them by replicate=, the field that names each run's data set")
 
 
 def _read(name: str, runs: Any, labels: dict[str, Any], call: Request) -> _Runs:
-    """Check one batch, then report its doubts and the fields of its labels to the whole call.
+    """Check one batch, and tell the whole call which fields its labels came from.
 
-    Its errors and doubts say which batch it is, but the caller's own errors pass unchanged.
+    Its errors say which batch it is, but those of the caller's iterators pass unchanged.
     """
-    # The copy shares the call's lists of what was drawn and raised.
-    request = replace(call, labels=labels, columns_as="zip(true, selected)", doubts=Doubts())
+    # The copy shares the call's lists of what was drawn, raised and warned of.
+    request = replace(
+        call, labels=labels, columns_as="zip(true, selected)", batch=f"in {name}: ", indexes={}
+    )
     is_ordered = labels["replicate"] is None
     try:
         if is_ordered and isinstance(runs, (set, frozenset)):
@@ -54,29 +57,31 @@ def _read(name: str, runs: Any, labels: dict[str, Any], call: Request) -> _Runs:
                 "a set of runs has no order to be paired by. Collect the runs in a list from the "
                 "start, or name the field of each run's data set in replicate="
             )
-        for chunk in chunks_from_batch(load(runs), request):
+        chunks = chunks_from_batch(load(runs), request)
+        first = next(chunks)  # By now the batch has shown its indexes and its fields.
+        if is_ordered:
+            for column, index in request.indexes.items():
+                add_index(call.indexes, f"{column} in {name}", index, _ORDER_CURE)
+        else:
+            _refuse_borrowed_labels(call, request.sources)
+        for chunk in chain([first], chunks):
             yield from enumerate(check_runs(chunk, request), chunk.start)
     except (TypeError, ValueError) as error:
         if error in call.foreign:
             raise
         raise located(f"in {name}", error) from None
-    if not is_ordered:  # Then only the batch's own columns need be in step.
-        request.doubts.check_order()
-        _doubt_borrowed_labels(call, request.sources)
-    call.doubts.adopt(name, request.doubts)
     call.names |= request.names
 
 
-def _doubt_borrowed_labels(request: Request, batch: Sequence[Fields]) -> None:
-    """Doubt a column of labels that seems to come from one batch, since it serves both."""
+def _refuse_borrowed_labels(request: Request, batch: Sequence[Fields]) -> None:
+    """Refuse a column of labels that seems to come from one batch, since it would serve both."""
     for option, labels in request.labels.items():
         name = getattr(labels, "name", None) if is_column(labels) else None
         if isinstance(name, str) and has_field(batch, name):
-            request.doubts.add(
-                "borrowed",
-                f"{option} is the column {name!r}, which labels both batches by position, so their "
-                f"runs must be in one order. To pair them in any order, give {option}={name!r}, "
-                "with that field in both. If the order is right, give the column as a list",
+            raise ValueError(
+                f"{option} is the column {name!r}, which would label both batches by position. To "
+                f"pair their runs in any order, give {option}={name!r}, with that field in both. "
+                "If they are in one order, give the column as a list"
             )
 
 

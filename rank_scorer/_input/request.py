@@ -6,8 +6,9 @@ from itertools import chain
 from typing import Any
 
 from .containers import is_one_shot
-from .doubts import Doubts
+from .doubts import warn_the_caller
 from .fields import Fields, source_with_field
+from .indexes import Indexes
 
 Names = dict[str, Sequence[str]]  # By option, the fields that its labels come from.
 _RETRY_HINT = (
@@ -28,11 +29,13 @@ class Request:
     on_failure: str
     labels: dict[str, Any]  # By option: field names, a label per run, or None.
     columns_as: str = "two arguments"  # How the function takes two columns of ranks.
-    doubts: Doubts = field(default_factory=Doubts)
+    batch: str = ""  # What heads a message, if the function takes two batches.
+    indexes: Indexes = field(default_factory=dict)
     names: Names = field(default_factory=dict)
     sources: Sequence[Fields] = ()  # What has those fields.
     drawn: list[object] = field(default_factory=list)  # The caller's iterables, once begun.
     foreign: list[Exception] = field(default_factory=list)  # What those have raised.
+    warned: list[str] = field(default_factory=list)  # At most one message.
 
     def iterate(self, values: Iterable[Any]) -> Iterator[Any]:
         """Draw from one of the caller's iterables, and know its errors from ours."""
@@ -42,6 +45,12 @@ class Request:
         except Exception as error:
             self.foreign.append(error)
             raise
+
+    def warn_once(self, message: str) -> None:
+        """Warn of input that is ignored, unless this call has done so."""
+        if not self.warned:
+            self.warned.append(message)
+            warn_the_caller(self.batch + message)
 
     def __enter__(self) -> None:
         pass

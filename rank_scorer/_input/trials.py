@@ -1,6 +1,6 @@
 """Read what the scorer is given: its labels once, then the two sides of each trial."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 from .batches import chunks_from_arguments, chunks_from_batch, chunks_from_columns, could_be_names
@@ -16,20 +16,20 @@ from .containers import (
 )
 from .fields import Fields, no_field
 from .request import Request
-from .values import as_label, is_one_number, numbered, quote
+from .values import as_label, clean_label, is_one_number, numbered, quote
 
 _MATRIX_CURE = "If they are data, the selector belongs in the simulator's generate()"
 
 
-def freeze_groups(groups: Any) -> str | tuple[Hashable, ...] | None:
+def freeze_groups(groups: Any, request: Request) -> str | tuple[Hashable, ...] | None:
     """Check and copy per-run labels as plain values, since every trial reads them again."""
     if groups is None or isinstance(groups, str):
         return groups
     if not is_column(groups):
         refuse_if_lazy(groups)
         raise TypeError(f"scenario_groups must be field names or labels, not {quote(groups)}")
-    values = tuple(as_list(groups))
-    labels = tuple(_as_labels(values))
+    values = tuple(request.iterate(as_list(groups)))
+    labels = tuple(numbered(as_label("scenario_groups", value) for value in values))
     return values if could_be_names(values) else labels
 
 
@@ -38,11 +38,8 @@ def number_labels(groups: object) -> object:
     if not isinstance(groups, tuple) or could_be_names(groups):
         return groups
     numbers: dict[Hashable, int] = {}
-    return tuple(numbers.setdefault(label, len(numbers)) for label in _as_labels(groups))
-
-
-def _as_labels(values: Iterable[object]) -> Iterator[Hashable]:
-    return numbered(as_label("scenario_groups", value) for value in values)
+    labels = map(clean_label, groups)  # Unchecked, so that any stored scorer has its repr.
+    return tuple(numbers.setdefault(label, len(numbers)) for label in labels)
 
 
 def chunks_from_trial(truth: Any, observations: Any, request: Request) -> Iterator[Chunk]:

@@ -19,6 +19,7 @@ from .containers import (
 )
 
 FAILED_CURE = ". A failed run takes None as its selected rank"
+_NULL_CURE = ". If a null scenario has no factor levels, give it one of its own, such as 'none'"
 _T = TypeVar("_T")
 _MAX_RANK = 1_000_000_000
 _NO_RANK = frozenset({"", "na", "n/a", "nan", "-nan", "null", "none", "<na>", "#n/a", "."})
@@ -88,8 +89,6 @@ def as_label(option: str, *parts: object) -> Hashable:
     """Check a label, and return it in the one form that all its spellings share."""
     value = parts if len(parts) > 1 else parts[0]
     label = clean_label(value)
-    if label is None:
-        raise ValueError(f"{option} label {quote(value)} is missing. Give every run a label")
     try:
         hash(label)
     except TypeError:
@@ -97,6 +96,12 @@ def as_label(option: str, *parts: object) -> Hashable:
         if _holds_a_mapping(label):  # tuple() would keep only its keys, and so merge labels.
             cure = "In place of a dict d, use tuple(sorted(d.items()))"
         raise TypeError(f"{option} label {quote(value)} is not hashable. {cure}") from None
+    if label is None or (isinstance(label, tuple) and set(label) == {None}):
+        raise ValueError(
+            f"{option} label {quote(value)} is missing. Give every run a label. If a file had "
+            "merged cells, repeat each label in all of its rows"
+            + ("" if option == "replicate" else _NULL_CURE)
+        )
     return label
 
 
