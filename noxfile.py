@@ -109,7 +109,7 @@ def example(session):
     install(session, "example")
     study = Path("tests/examples/study.py").resolve()
     session.chdir(session.invoked_from)  # A folder is named from there.
-    session.run("python", study, *session.posargs, "--resume")  # With no runs, it starts afresh.
+    session.run("python", study, *session.posargs)
 
 
 @nox.session(default=False)

@@ -6,12 +6,14 @@ import importlib
 import pkgutil
 import re
 import shutil
+from itertools import chain
 
 import matplotlib.pyplot as plt
 import pandas as pd
 import polars as pl
 import pytest
 from recipes import EXAMPLES, PAGES, recipes
+from trade_study import Phase, Study
 
 import rank_scorer
 from rank_scorer import summarize
@@ -114,6 +116,44 @@ def test_the_pandas_recipe_reads_a_short_row_as_a_failed_run_which_a_reader_refu
     assert rank_scorer.failure_rate(read_with_pandas(clone, text)) == 0.5
     with pytest.raises(ValueError, match=r"run 1: .* shorter than the header"):
         rank_scorer.failure_rate(csv.DictReader(text.splitlines()))
+
+
+def test_the_pandas_recipe_cuts_a_first_row_that_is_too_long(clone):
+    with pytest.warns(pd.errors.ParserWarning):
+        runs = read_with_pandas(clone, "true_rank,selected_rank\n3,33,3\n2,2\n")
+    assert runs.to_numpy().tolist() == [[3, 33], [2, 2]]
+
+
+def test_a_row_of_empty_cells_is_skipped_in_a_reader_and_dropped_from_a_frame(clone):
+    text = "true_rank,selected_rank\n2,3\n,\n"
+    runs = read_with_pandas(clone, text)
+    with pytest.raises(ValueError, match="true rank nan is missing"):
+        rank_scorer.mae(runs)
+    reader = csv.DictReader(text.splitlines())
+    assert rank_scorer.mae(runs.dropna(how="all")) == rank_scorer.mae(reader) == 1
+
+
+@pytest.mark.parametrize(
+    "shard", [["true_rank,selected_rank", "3"], ["true_rank,selected_rank,selected_rank", "3,3,"]]
+)
+def test_failure_rate_makes_the_checks_that_a_chain_gives_up(shard):
+    assert rank_scorer.failure_rate(chain(csv.DictReader(shard))) == 1
+    with pytest.raises(ValueError, match=r"shorter than the header|all match"):
+        rank_scorer.failure_rate(csv.DictReader(shard))
+
+
+def test_a_confirmation_repeats_the_screen_unless_its_world_has_another_seed(examples):
+    class Seeded(examples["Simulator"]):
+        def generate(self, config, *, rep=0):
+            return super().generate(config, rep=f"confirm {rep}")
+
+    grid = examples["grid"]
+    worlds = {"screen": None, "again": None, "confirm": Seeded()}
+    phases = [Phase(name, grid, n_reps=20, world=world) for name, world in worlds.items()]
+    study = Study(examples["Simulator"](), examples["scorer"], examples["observables"], phases)
+    study.run()
+    screen, again, confirm = (study.results(name).scores.tolist() for name in worlds)
+    assert screen == again != confirm
 
 
 def test_the_latex_table_shows_a_method_that_fails_its_way_to_the_best_mae(examples, capsys):

@@ -1,286 +1,299 @@
-"""The README's gate goes red for a broken method, and only then, even under `python -O`."""
+"""The README's gate goes red for a worse method, in any scenario, and not for an equal one."""
 
 import re
+import subprocess
+import sys
+from itertools import pairwise
+from pathlib import Path
+from subprocess import PIPE, STDOUT
 
 import numpy as np
 import pandas as pd
 import pytest
-from processes import try_python
+from gates import beside, gate, replaced
 from recipes import EXAMPLES, GATE, GATE_OUTPUT, PAGES
 
 from rank_scorer import summarize
 
 OLD, NEW = (pd.read_csv(EXAMPLES / name, keep_default_na=False) for name in ("old.csv", "new.csv"))
-SIGNAL = NEW.true_rank > 0
+FLAWLESS = NEW.assign(selected_rank=NEW.true_rank)
+NULL, STRONG, WEAK = (NEW.scenario == name for name in ("null", "strong", "weak"))
 WRONG = NEW.selected_rank != NEW.true_rank
-MANUAL = (EXAMPLES / "README.md").read_text(encoding="utf-8")
 SLACK = re.findall(r"(?m)^\| (\d+) \| (\d+) \| (\d+) \|$", PAGES[2].read_text(encoding="utf-8"))
-
-
-def patched(code):
-    """Follow the manual's edit for a method that may fail."""
-    (diff,) = re.findall(r"```diff\n(.*?)```", MANUAL, re.DOTALL)
-    for old, new in re.findall(r"^-(.*)\n\+(.*)", diff, re.MULTILINE):
-        assert old in code
-        code = code.replace(old, new)
-    return code
-
-
-MAY_FAIL = patched(GATE)
-both_gates = pytest.mark.parametrize("code", [GATE, MAY_FAIL], ids=["strict", "may fail"])
-
-
-@pytest.fixture
-def gate(tmp_path):
-    folder = tmp_path / "tests" / "examples"
-    folder.mkdir(parents=True)
-
-    def run(new, old=OLD, code=GATE):
-        new.to_csv(folder / "new.csv", index=False)
-        old.to_csv(folder / "old.csv", index=False)
-        return try_python("-O", "-Xutf8", "-Werror", "-c", code, cwd=tmp_path)
-
-    return run
-
-
-def failed_checks(process):
-    assert process.returncode == 1
-    assert process.stderr.startswith("Failed: ")
-    return process.stderr.removeprefix("Failed: ").strip().split(", ")
-
-
-def planning(runs, code=GATE):
-    """Edit the gate for another design."""
-    return re.sub("planned = .*", f"planned = {runs.scenario.value_counts().to_dict()}", code)
-
-
-def limits_from(trusted, code):
-    """Choose the limits on mae as the manual says."""
-    summary = summarize(trusted, scenario_groups="scenario", replicate="seed", on_failure="drop")
-    hardest = max(own["mae"].high for own in summary.scenarios.values())
-    code = re.sub("mean_mae_limit = .*", f"mean_mae_limit = {summary['mae'].high + 0.01}", code)
-    return re.sub("scenario_mae_limit = .*", f"scenario_mae_limit = {hardest + 0.01}", code)
+either_setting = pytest.mark.parametrize("may_fail", [False, True])
 
 
 def picking(rank, where, runs=NEW):
     return runs.assign(selected_rank=runs.selected_rank.mask(where, rank))
 
 
-BROKEN = {
-    "too many": (picking(99, SIGNAL), "exact_rate"),
-    "too few": (picking(1, SIGNAL), "exact_rate"),
-    "fails": (picking(np.nan, SIGNAL & (NEW.seed % 9 > 0)), "exact_rate"),
-    "false alarms": (picking(1, ~SIGNAL), "type_i_rate"),
-    "never answers, so mae is NaN": (picking(np.nan, NEW.scenario == "weak"), "mae"),
-}
-
-
-@pytest.mark.parametrize(("new", "check"), BROKEN.values(), ids=BROKEN)
-def test_it_goes_red_and_says_why(new, check, gate):
-    assert check in failed_checks(gate(new))
-
-
-@pytest.mark.parametrize("scenario", ["null", "weak"])  # "strong" has only one wrong answer.
-@pytest.mark.parametrize(("rank", "check"), [(np.nan, "failure_rate"), (50, "mae")])
-def test_it_goes_red_when_wrong_answers_get_worse(scenario, rank, check, gate):
-    new = picking(rank, WRONG & (NEW.scenario == scenario))
-    process = gate(new, OLD, limits_from(new, GATE))  # So that no limit can be what catches it.
-    assert failed_checks(process) == [check]
-    assert process.stdout.startswith(GATE_OUTPUT)  # exact_rate has not moved.
-
-
-A_TENTH = {
-    "the same seeds": SIGNAL & (NEW.seed % 10 == 0),
-    "at random": NEW.index.isin(NEW[SIGNAL].sample(frac=0.1, random_state=0).index),
-}
-
-
-@both_gates
-@pytest.mark.parametrize("tenth", A_TENTH.values(), ids=A_TENTH)
-def test_failures_may_be_mended_but_may_not_become_wild_answers(tenth, code, gate):
-    note = "80 pairs were left out of mae, over_rate, under_rate and bias because a run failed."
-    old = picking(np.nan, tenth, OLD)
-    wild = gate(picking(11, tenth), old, code)
-    assert failed_checks(wild) == ["mae limit", "mae limit in strong", "mae limit in weak"]
-    assert wild.stdout.count(note) == 1
-    mended = gate(NEW, old, code)
-    assert (mended.returncode, mended.stdout.splitlines()[1:]) == (0, [note])
-
-
-@both_gates
-def test_one_wild_scenario_cannot_hide_among_many(code, gate):
-    easy = [NEW[NEW.scenario == "strong"].assign(scenario=f"easy {n}") for n in range(13)]
-    runs = pd.concat([NEW, *easy], ignore_index=True)
-    tenth = (runs.scenario == "easy 5") & (runs.seed % 10 == 0)
-    old = picking(np.nan, tenth, runs)
-    assert gate(runs, old, planning(runs, code)).returncode == 0
-    process = gate(picking(11, tenth, runs), old, planning(runs, code))
-    assert failed_checks(process) == ["mae limit in easy 5"]
-
-
-@both_gates
-def test_wild_answers_cannot_hide_under_the_limit_of_a_hard_scenario(code, gate):
-    runs = picking(0, NEW.scenario == "weak")
-    tenth = (runs.scenario == "strong") & (runs.seed % 10 == 0)
-    old = picking(np.nan, tenth, runs)
-    assert gate(runs, old, limits_from(old, code)).returncode == 0
-    process = gate(picking(11, tenth, runs), old, limits_from(old, code))
-    assert failed_checks(process) == ["mae limit"]
-
-
-def test_the_limits_stop_a_drift_whose_steps_are_too_small_to_see(gate):
-    def drifted(seeds):
-        return picking(3, SIGNAL & (NEW.seed < seeds))
-
-    steps = [gate(drifted(seeds + 10), drifted(seeds)) for seeds in range(0, 50, 10)]
-    assert [step.returncode for step in steps] == [0, 0, 0, 0, 1]
-    assert failed_checks(steps[-1]) == ["mae limit"]
-
-
-def test_the_chance_of_a_false_alarm_is_split_among_all_the_checks_on_a_metric(gate):
-    runs = NEW.assign(true_rank=0, selected_rank=0)  # Then every scenario has every check.
-    counting = "print(len(checks) - 1, round(false_alarm / (1 - options['confidence'])))"
-    assert gate(runs, runs, GATE + counting).stdout.splitlines()[-1] == "14 14"
-
-
-def test_one_failure_is_too_many_unless_the_method_may_fail(gate):
-    new, old = (picking(np.nan, runs.index == 500, runs) for runs in (NEW, OLD))
-    assert failed_checks(gate(new, old)) == ["failure_rate"]
-    assert gate(new, old, MAY_FAIL).returncode == 0
-    worse = picking(np.nan, WRONG & (NEW.scenario == "weak"))
-    assert failed_checks(gate(worse, old, MAY_FAIL)) == ["failure_rate"]
-
-
-@pytest.mark.parametrize("percent", [3, 20])
-def test_the_usual_failures_of_a_method_that_may_fail_are_no_type_i_errors(percent, gate):
-    runs = picking(np.nan, NEW.seed >= 4 * (100 - percent))
-    assert "type_i_rate" in failed_checks(gate(runs, runs))
-    assert gate(runs, runs, MAY_FAIL).returncode == 0
-
-
-def test_a_method_that_may_fail_is_red_for_new_failures_and_a_real_excess(gate):
-    usual = picking(np.nan, NEW.seed < 12)
-    more = picking(np.nan, ~SIGNAL & (NEW.seed < 36), usual)
-    assert "exact_rate in null" in failed_checks(gate(more, usual, MAY_FAIL))
-    more = picking(np.nan, NEW.seed < 36)
-    assert "failure_rate" in failed_checks(gate(more, usual, MAY_FAIL))
-    excess = picking(1, ~SIGNAL & (NEW.seed >= 380), usual)
-    assert failed_checks(gate(excess, excess, MAY_FAIL)) == ["type_i_rate", "type_i_rate in null"]
-    lost = picking(np.nan, ~SIGNAL)
-    assert "type_i_rate" in failed_checks(gate(lost, lost, MAY_FAIL))
-
-
-@pytest.mark.parametrize("row", range(3))
-def test_it_lets_through_as_many_seeds_as_the_manual_says(row, gate):
-    seeds, broken, wild = map(int, SLACK[row])
-    flawless = NEW.assign(selected_rank=NEW.true_rank)[NEW.seed < seeds]
-
-    def changing(count, old, new):
-        where = (flawless.scenario == "weak") & (flawless.seed < count)
-        versions = (picking(rank, where, flawless) for rank in (new, old))
-        return gate(*versions, planning(flawless))
-
-    assert changing(broken, old=2, new=3).returncode == 0
-    assert failed_checks(changing(broken + 1, old=2, new=3)) == ["exact_rate in weak"]
-    assert changing(wild, old=np.nan, new=11).returncode == 0
-    assert "mae limit in weak" in failed_checks(changing(wild + 1, old=np.nan, new=11))
-
-
-@pytest.mark.parametrize("seeds", [100, 400])
-def test_it_catches_three_percent_of_seeds_crashing_everywhere(seeds, gate):
-    new, old = (runs[runs.seed < seeds] for runs in (NEW, OLD))
-    assert gate(new, old, planning(new)).returncode == 0
-    crashing = picking(np.nan, new.seed < 0.03 * seeds, new)
-    assert "failure_rate" in failed_checks(gate(crashing, old, planning(new)))
+def first(count, where):
+    return where & (where.cumsum() <= count)
 
 
 def with_null_scenarios(*alarms):
     """Give each null scenario so many type I errors in its 400 runs, on seeds of its own."""
-    parts = [NEW[SIGNAL]]
+    parts = [NEW[~NULL]]
     for number, (name, count) in enumerate(zip("abcd", alarms, strict=True)):
-        null = NEW[~SIGNAL].assign(scenario=name)
+        null = NEW[NULL].assign(scenario=name)
         errs = null.seed.between(100 * number, 100 * number + count, inclusive="left")
         parts.append(null.assign(selected_rank=errs.astype(int)))
     return pd.concat(parts)
 
 
-def test_one_null_scenario_cannot_hide_among_four(gate):
-    runs = with_null_scenarios(36, 7, 7, 7)  # 0.09, and 0.036 on average.
-    process = gate(runs, runs, planning(runs))
-    assert failed_checks(process) == ["type_i_rate in a"]
-    assert re.search(r"\| a .* 0\.090 ±", process.stdout)
+def as_script(new, old):
+    """Run the gate as it is printed, under -O, with both of its streams in one log."""
+    command = [sys.executable, "-O", "-Xutf8", "-Werror", "gate.py"]
+    with beside(new, old):
+        Path("gate.py").write_text(GATE, encoding="utf-8")
+        return subprocess.run(command, stdout=PIPE, stderr=STDOUT, encoding="utf-8", check=False)
 
 
-def test_a_small_excess_in_every_null_scenario_shows_in_the_mean(gate):
-    runs = with_null_scenarios(30, 30, 30, 30)  # 0.075
-    assert failed_checks(gate(runs, runs, planning(runs))) == ["type_i_rate"]
+def test_it_is_green_on_shuffled_rows():
+    process = as_script(NEW.sample(frac=1, random_state=0), OLD.sort_values("selected_rank"))
+    assert (process.returncode, process.stdout) == (0, GATE_OUTPUT)
 
 
-def test_the_limit_and_the_chance_of_a_false_alarm_are_edited_apart(gate):
-    runs = with_null_scenarios(36, 30, 30, 30)
-    laxer = gate(runs, runs, planning(runs).replace("limit = 0.05", "limit = 0.1"))
-    assert (laxer.returncode, "at 99.8% confidence" in laxer.stdout) == (0, True)
-    warier = gate(runs, runs, planning(runs).replace("alarm = 0.05", "alarm = 0.23"))
-    assert failed_checks(warier) == ["type_i_rate", "type_i_rate in a"]
-    assert "at 99.0% confidence" in warier.stdout
+def test_a_red_gate_shows_its_evidence_and_ends_with_each_check_and_place():
+    process = as_script(picking(np.nan, WEAK), OLD)
+    checks = ["failure_rate", "exact_rate", "mae", "mae ceiling"]
+    failed = "; ".join(f"{c} in {place}" for place in ("the mean", "'weak'") for c in checks)
+    assert (process.returncode, process.stdout.splitlines()[-1]) == (1, f"Failed: {failed}")
+    _, new, old, change = re.split("(?m)^(?:New|Old|New minus old):$", process.stdout)
+    assert "NaN because every run failed in scenario 'weak'" in new
+    assert re.search(r"\| weak +\| +0\.8\d\d ±", old)
+    assert re.search(r"\| weak +\| +-0\.8\d\d ±", change)
 
 
-def test_a_mended_crash_is_red_with_the_reason_until_it_is_the_baseline(gate):
-    process = gate(NEW, picking(np.nan, OLD.scenario == "weak", OLD))
-    assert failed_checks(process) == ["mae"]
-    changes = process.stdout.partition("New minus old:")[2]
-    assert re.search(r"\| exact_rate +\| +0\.2", changes)
-    assert "NaN because every pair has a failed run in scenario 'weak'" in changes
-    assert gate(NEW, NEW).returncode == 0
+# For each check, a new and an old version that no other check tells apart.
+ONLY = {
+    "failure_rate": (picking(np.nan, first(1, WEAK & WRONG)), NEW),
+    "type_i_rate": [with_null_scenarios(36, 7, 7, 7)] * 2,
+    "exact_rate": (picking(3, first(90, WEAK), FLAWLESS), picking(7, first(30, WEAK), FLAWLESS)),
+    "mae": (picking(4, first(25, WEAK & WRONG)), NEW),
+    "mae ceiling": (picking(999, first(12, STRONG & ~WRONG)), NEW),
+}
 
 
-def test_it_goes_red_if_crashed_runs_are_absent_from_both_files(gate):
-    process = gate(NEW[:-12], OLD[:-12])
-    assert failed_checks(process) == ["runs"]
-    assert "Runs: {'null': 400, 'strong': 400, 'weak': 388}" in process.stdout
+@pytest.mark.parametrize("check", ONLY)
+def test_each_check_is_needed(check):
+    assert {failed.partition(" in ")[0] for failed in gate(*ONLY[check]).failed} == {check}
+    (line,) = re.findall(f'(?m)^ +"{check}": .*', GATE)
+    assert gate(*ONLY[check], replaced(line, "")).failed == []
 
 
-def test_one_scenario_cannot_pay_for_another(gate):
-    gains = WRONG & (NEW.scenario == "weak")
-    losses = NEW.index[~WRONG & (NEW.scenario == "strong")][: gains.sum()]
-    assert round(100 * gains.sum() / NEW.seed.nunique()) == 14
-    new = picking(3, NEW.index.isin(losses), picking(2, gains))
-    assert failed_checks(gate(new)) == ["exact_rate in strong"]
-
-
-def test_it_goes_red_if_both_files_lose_a_scenario_or_their_null_runs(gate):
-    new, old = (runs[runs.scenario != "weak"] for runs in (NEW, OLD))
-    assert failed_checks(gate(new, old)) == ["runs"]
-    new, old = (runs.assign(true_rank=2) for runs in (NEW, OLD))
-    assert failed_checks(gate(new, old, limits_from(old, GATE))) == ["type_i_rate"]
-
-
-@pytest.mark.parametrize(
-    "new",
-    [NEW[1:], NEW[NEW.scenario != "weak"], NEW.assign(seed=NEW.seed + 1)],
-    ids=["a lost run", "a lost scenario", "new seeds"],
-)
-def test_it_goes_red_unless_the_files_hold_the_same_data_sets(new, gate):
-    process = gate(new)
-    assert (process.returncode, "no partner" in process.stderr) == (1, True)
+def test_the_mean_and_the_scenarios_are_both_needed():
+    one = with_null_scenarios(36, 7, 7, 7)  # 0.09, and 0.036 on average.
+    assert gate(one, one).failed == ["type_i_rate in 'a'"]
+    each = with_null_scenarios(30, 30, 30, 30)  # 0.075
+    assert gate(each, each).failed == ["type_i_rate in the mean"]
+    assert gate(each, each, type_i_limit=0.1).failed == []
 
 
 @pytest.mark.parametrize(
-    "first", [NEW.seed < 300, NEW.scenario != "weak"], ids=["added seeds", "an added scenario"]
+    ("runs", "found"),
+    [
+        (NEW[:-12], (3, 1188)),
+        (NEW[~WEAK], (2, 800)),
+        (NEW.assign(scenario="a", seed=NEW.index), (1, 1200)),
+    ],
+    ids=["lost runs", "a lost scenario", "merged scenarios"],
 )
-def test_a_larger_design_is_told_to_run_the_baseline_again(first, gate):
-    assert gate(NEW[first], OLD[first], planning(NEW[first])).returncode == 0
-    assert "run the baseline again" in gate(NEW, OLD[first]).stderr
-    assert gate(NEW, OLD).returncode == 0
+def test_it_counts_what_both_files_lack(runs, found):
+    verdict = gate(runs, runs, planned_scenarios=3, planned_runs=1200)
+    assert verdict.failed == [f"scenarios and runs: planned (3, 1200), found {found}"]
 
 
-def test_it_stays_green_on_shuffled_rows(gate):
-    process = gate(NEW.sample(frac=1, random_state=0), OLD.sort_values("selected_rank"))
-    assert (process.returncode, process.stdout, process.stderr) == (0, GATE_OUTPUT, "")
+def test_the_chance_of_a_false_alarm_is_split_among_all_the_checks():
+    runs = with_null_scenarios(0, 0, 0, 0)
+    assert gate(runs, runs).output.endswith(f" at {1 - 0.05 / (len(ONLY) * (6 + 1)):.2%}\n")
 
 
-def test_it_catches_a_regression_of_ten_points(gate):
+def random_version(rng, true_ranks, *, fails=False):
+    """Simulate a method whose type I rate is within the limit. Scenarios differ in size."""
+    parts = []
+    for scenario, true in enumerate(true_ranks):
+        size = rng.integers(100, 160)
+        errors = rng.choice([-1, 1, 2], size) * (rng.random(size) < rng.uniform(0, 0.3))
+        ranks = true + errors if true else rng.permutation(size) < rng.integers(4)
+        ranks = np.where(fails & (rng.random(size) < 0.05), np.nan, ranks)
+        columns = {"seed": range(size), "true_rank": true, "selected_rank": ranks}
+        parts.append(pd.DataFrame({"scenario": scenario, **columns}))
+    return pd.concat(parts, ignore_index=True)
+
+
+DESIGNS = {"no null": [2, 3], "only null": [0, 0], "one null": [0], "one": [4], "many": [0, 2] * 5}
+
+
+@either_setting
+@pytest.mark.parametrize("design", DESIGNS.values(), ids=DESIGNS)
+def test_a_file_against_itself_is_green(design, may_fail):
+    by_two_columns = replaced('"scenario",', '["half", "odd"],')
+    for seed in range(3):
+        runs = random_version(np.random.default_rng(seed), design, fails=may_fail)
+        runs = runs.assign(half=runs.scenario // 2 * 0.5, odd=runs.scenario % 2)
+        flawless = runs.assign(selected_rank=runs.true_rank)
+        for own, code in [(runs, GATE), (runs, by_two_columns), (flawless, GATE)]:
+            assert gate(own, own, code, may_fail=may_fail).failed == []
+
+
+HARMS = {  # Each takes the runs, and the 40% of one scenario's that it may spoil.
+    "too many": lambda runs, some: picking(runs.true_rank + 3, some, runs),
+    "crashes": lambda runs, some: picking(np.nan, some, runs),
+    "a wild answer": lambda runs, some: picking(999, first(1, some), runs),
+}
+
+
+@either_setting
+@pytest.mark.parametrize("harm", HARMS.values(), ids=HARMS)
+def test_harm_in_one_scenario_is_red_whatever_improves_in_the_others(harm, may_fail):
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        runs = random_version(rng, [0, 2, 3, 5], fails=may_fail)
+        harmed = runs.scenario == seed % 4
+        new = harm(runs, harmed & (runs.seed % 5 < 2))
+        new = picking(new.true_rank, ~harmed, new)
+        flaw = rng.choice([np.nan, 9, 5000])
+        old = picking(flaw, ~harmed & (rng.random(len(runs)) < rng.uniform(0, 0.8)), runs)
+        places = {
+            failed.partition(" in ")[2] for failed in gate(new, old, may_fail=may_fail).failed
+        }
+        assert places - {"the mean"} == {f"'{seed % 4}'"}
+
+
+@either_setting
+@pytest.mark.parametrize("seed", range(4))
+def test_above_its_ceiling_no_larger_error_turns_a_scenario_green(seed, may_fail):
+    rng = np.random.default_rng(seed)
+    old = random_version(rng, [2, 10**6], fails=may_fail)
+    harmed = (old.scenario == 1) & old.selected_rank.notna()
+    new = picking(10**6 + 150, first(2, harmed), old)
+    for step in range(6):
+        assert "mae ceiling in '1'" in gate(new, old, may_fail=may_fail).failed
+        grows = new.index == rng.choice(new.index[harmed][:4])
+        error = (new.selected_rank - new.true_rank).abs() + 10**step
+        new = picking(new.true_rank + rng.choice([-1, 1]) * error, grows, new)
+
+
+def test_the_ceiling_is_the_baselines_mae_and_two_of_its_margins():
+    old = picking(3, first(40, WEAK), FLAWLESS)
+    mae = summarize(old[WEAK], confidence=1 - 0.05 / 20)["mae"]
+    room = int(400 * 2 * (mae.high - mae.value))
+    assert gate(picking(3 + room, first(1, WEAK), old), old).failed == []
+    assert gate(picking(4 + room, first(1, WEAK), old), old).failed == ["mae ceiling in 'weak'"]
+
+
+def test_one_wilder_answer_does_not_excuse_the_others():
+    assert (WEAK & WRONG).sum() == 55
+    worse = picking(4, WEAK & WRONG)
+    assert "mae in 'weak'" in gate(worse, OLD).failed
+    assert "mae ceiling in 'weak'" in gate(picking(25, first(1, WEAK & WRONG), worse), OLD).failed
+
+
+@pytest.mark.parametrize(("usual", "worse", "check"), [(2, np.nan, "failure_rate"), (3, 11, "mae")])
+def test_two_scenarios_cannot_swap_their_faults(usual, worse, check):
+    count = 160 if check == "failure_rate" else 40  # Crashes of 40%, or an mae of 0.9 for 0.1.
+    sound = picking(usual, first(count, WEAK) | first(count, STRONG), FLAWLESS)
+    new, old = (picking(worse, first(count, where), sound) for where in (WEAK, STRONG))
+    failed = gate(new, old, may_fail=True).failed
+    assert f"{check} in 'weak'" in failed
+    assert all(place.endswith("'weak'") for place in failed)
+
+
+@either_setting
+def test_failures_may_be_mended_but_may_not_become_wild_answers(may_fail):
+    note = "80 pairs were left out of mae, over_rate, under_rate and bias because a run failed."
+    tenth = ~NULL & (NEW.seed % 10 == 0)
+    old = picking(np.nan, tenth, OLD)
+    wild = gate(picking(11, tenth), old, may_fail=may_fail)
+    assert wild.failed == [
+        f"mae ceiling in {place}" for place in ("the mean", "'strong'", "'weak'")
+    ]
+    mended = gate(NEW, old, may_fail=may_fail)
+    assert (mended.failed, mended.output.splitlines()[1:]) == ([], [note])
+
+
+@pytest.mark.parametrize("percent", [3, 20])
+def test_the_usual_failures_of_a_method_that_may_fail_are_no_type_i_errors(percent):
+    runs = picking(np.nan, NEW.seed >= 4 * (100 - percent))
+    assert gate(runs, runs, may_fail=True).failed == []
+    assert {failed.split()[0] for failed in gate(runs, runs).failed} == {"failure_rate"}
+
+
+def test_a_method_that_may_fail_is_red_for_new_failures_and_a_real_excess():
+    usual = picking(np.nan, NEW.seed < 12)
+    more = picking(np.nan, NULL & (NEW.seed < 36), usual)
+    failed = gate(more, usual, may_fail=True).failed
+    assert failed[-2:] == ["failure_rate in 'null'", "exact_rate in 'null'"]
+    excess = picking(1, NULL & (NEW.seed >= 380), usual)
+    failed = gate(excess, excess, may_fail=True).failed
+    assert failed == ["type_i_rate in the mean", "type_i_rate in 'null'"]
+
+
+def test_null_runs_that_all_failed_are_not_taken_for_none():
+    runs = picking(np.nan, NULL).assign(scenario="mixed", seed=NEW.index)
+    assert "type_i_rate in 'mixed'" in gate(runs, runs, may_fail=True).failed
+
+
+@pytest.mark.parametrize("seeds", [100, 400])
+def test_it_catches_three_percent_of_seeds_crashing_everywhere(seeds):
+    new, old = (runs[runs.seed < seeds] for runs in (NEW, OLD))
+    assert gate(new, old).failed == []
+    crashing = picking(np.nan, new.seed < 0.03 * seeds, new)
+    assert "failure_rate in the mean" in gate(crashing, old).failed
+
+
+def test_it_catches_a_regression_of_ten_points():
     for seed in range(20):
         rng = np.random.default_rng(seed)
-        spoilt = rng.choice(NEW.index[SIGNAL & ~WRONG], len(NEW) // 10, replace=False)
-        assert "exact_rate" in failed_checks(gate(picking(3, NEW.index.isin(spoilt))))
+        spoilt = rng.choice(NEW.index[~NULL & ~WRONG], len(NEW) // 10, replace=False)
+        assert "exact_rate in the mean" in gate(picking(3, NEW.index.isin(spoilt)), OLD).failed
+
+
+@pytest.mark.parametrize("row", range(3))
+def test_it_lets_through_as_many_seeds_as_the_manual_says(row):
+    seeds, broken, wild = map(int, SLACK[row])
+    flawless = FLAWLESS[NEW.seed < seeds]
+
+    def changing(count, old, new):
+        where = first(count, flawless.scenario == "weak")
+        return gate(*(picking(rank, where, flawless) for rank in (new, old))).failed
+
+    assert changing(broken, old=2, new=3) == []
+    assert "exact_rate in 'weak'" in changing(broken + 1, old=2, new=3)
+    assert changing(wild, old=np.nan, new=11) == []
+    assert changing(wild + 1, old=np.nan, new=11) == ["mae ceiling in 'weak'"]
+
+
+def test_small_losses_add_up_unless_the_baseline_stays():
+    versions = [picking(3, first(seeds, STRONG)) for seeds in range(0, 50, 10)]
+    assert not any(gate(new, old).failed for old, new in pairwise(versions))
+    assert gate(versions[2], versions[0]).failed
+    assert not gate(versions[0], versions[2]).failed  # Swapped, the files show no loss.
+
+
+def test_a_scenario_that_always_fails_is_red_until_it_is_left_out_or_mended():
+    runs = picking(np.nan, WEAK)
+    for new in (runs, NEW):
+        verdict = gate(new, runs, may_fail=True)
+        assert "mae in 'weak'" in verdict.failed
+        assert "NaN because every pair has a failed run in scenario 'weak'" in verdict.output
+    assert gate(runs[~WEAK], runs[~WEAK]).failed == gate(NEW, NEW).failed == []
+
+
+def test_a_scenario_of_one_seed_is_red_with_the_reason():
+    runs = FLAWLESS[~WEAK | (NEW.seed == 0)]
+    verdict = gate(runs, runs)
+    assert "mae in 'weak'" in verdict.failed
+    assert "only one replicate counts in scenario 'weak'" in verdict.output
+
+
+@pytest.mark.parametrize(
+    "other",
+    [NEW[1:], NEW[~WEAK], NEW.assign(seed=NEW.seed + 1)],
+    ids=["a run", "a scenario", "the seeds"],
+)
+def test_files_that_hold_different_data_sets_are_told_to_run_the_baseline_again(other):
+    for versions in [(NEW, other), (other, OLD)]:
+        with pytest.raises(ValueError, match=r"no partner.* run the baseline again"):
+            gate(*versions)

@@ -90,14 +90,14 @@ def test_a_sound_bootstrap_is_linked_and_kept(checkout, packages):
     assert (checkout / ".nox/bootstrap/bin/python").is_symlink()
 
 
-@pytest.mark.parametrize("folder", [[], ["my runs"]], ids=["no folder", "a folder"])
-def test_the_example_resumes_a_folder_named_from_where_it_was_started(folder, checkout, tmp_path):
+@pytest.mark.parametrize("arguments", [[], ["my runs"], ["my runs", "--resume"]], ids=str)
+def test_the_example_gets_only_the_users_arguments_and_folder(arguments, checkout, tmp_path):
     study = checkout / "tests/examples/study.py"
     study.parent.mkdir(parents=True)
     study.write_text("import os, sys; print(os.getcwd(), sys.argv[1:])")
-    flags = ["--no-venv", "--no-install", "-s", "example", "--", *folder]
+    flags = ["--no-venv", "--no-install", "-s", "example", "--", *arguments]
     output = run_python(checkout / "noxfile.py", *flags, cwd=tmp_path)
-    assert output == f"{tmp_path.resolve()} {[*folder, '--resume']}"
+    assert output == f"{tmp_path.resolve()} {arguments}"
 
 
 def test_the_version_that_starts_it_is_the_one_used(checkout, other_version, tmp_path):

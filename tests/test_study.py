@@ -8,7 +8,7 @@ import pytest
 from processes import run_python, try_python
 from recipes import EXAMPLES
 
-from rank_scorer import compare, difference
+from rank_scorer import compare, difference, summarize
 
 FLAGS = ["-B", "-Xutf8", "-Werror"]
 # A user's own selectors. They are cheap: they toss a coin, and do not look at the data.
@@ -38,6 +38,7 @@ def trial(config, seed, rep):
             rank = wrong if run < counts[seed == CONFIRMING_SEED] else true
             yield dict(scenario=scenario, rep=rep, run=run, true_rank=true, selected_rank=rank)
 """
+GROUPED = {"scenario_groups": "scenario"}
 SHARED_SEEDS = ('["scenario", "rep", "run"]', '["rep", "run"]')
 
 
@@ -114,6 +115,11 @@ def dropped(section):
     return {int(n): reason for n, reason in re.findall(r"Dropped \((\d+): .*\): (.*)\.", section)}
 
 
+def saved(home, phase, number):
+    text = (home / "folder" / phase / f"config{number}-rep0.csv").read_text("utf-8")
+    return list(csv.DictReader(text.splitlines()))
+
+
 def written(home):
     """Every trial that is simulated writes its file."""
     return {path.relative_to(home): path.stat().st_mtime_ns for path in home.glob("folder/*/*.csv")}
@@ -161,6 +167,19 @@ def test_the_ranking_and_the_lead_come_from_the_exact_rate_of_the_confirming_run
     assert "same data" not in output  # A factor in GRID may have changed them.
 
 
+@pytest.mark.parametrize(("wrong", "order"), [(12, [2, 1]), (16, [1, 2])], ids=["low", "high"])
+def test_the_ranking_is_by_value_and_not_by_a_bound(wrong, order, tmp_path):
+    # A small scenario widens the interval of the second config, whose errors are all in it.
+    errors = {"narrow": {"big": (1, 700, 700)}, "wide": {"small": (1, wrong, wrong)}}
+    sizes = {"big": 2000, "small": 40}
+    output = run_scripted(tmp_path, {"big": 2, "small": 2}, errors, sizes=sizes)
+    assert numbers(sections(output)[2]) == order
+    narrow, wide = (
+        summarize(saved(tmp_path, "confirm", n), **GROUPED)["exact_rate"] for n in (1, 2)
+    )
+    assert wide.low < narrow.low < narrow.high < wide.high
+
+
 def test_scenarios_count_equally_in_the_ranking_and_the_lead(tmp_path):
     errors = {
         "best if pooled": {"small": (1, 25, 25)},  # Wrong in 25 runs, but in 50% of a scenario.
@@ -191,10 +210,6 @@ def test_a_few_bad_seeds_prove_less_if_the_scenarios_share_them(shared, tmp_path
 
 
 def test_every_table_is_made_with_all_of_the_designs_options(tmp_path):
-    def saved(phase, number):
-        text = (tmp_path / "folder" / phase / f"config{number}-rep0.csv").read_text("utf-8")
-        return list(csv.DictReader(text.splitlines()))
-
     errors = {
         "better": {"null": (None, 1, 2), "big": (1, 20, 10), "small": (4, 10, 5)},
         "worse": {"null": (1, 2, 1), "big": (None, 30, 40), "small": (1, 20, 30)},
@@ -210,8 +225,9 @@ def test_every_table_is_made_with_all_of_the_designs_options(tmp_path):
     }
     _, screening, confirming, gap = sections(output)
     for phase, section in [("screen", screening), ("confirm", confirming)]:
-        assert str(compare(saved(phase, 1) + saved(phase, 2), by="config", **options)) in section
-    assert str(difference(saved("confirm", 1), saved("confirm", 2), **options)) in gap
+        better, worse = (saved(tmp_path, phase, number) for number in (1, 2))
+        assert str(compare(better + worse, by="config", **options)) in section
+    assert str(difference(better, worse, **options)) in gap
 
 
 def test_a_trial_that_loses_a_whole_scenario_stops_the_study(tmp_path):
@@ -335,13 +351,13 @@ def test_a_folder_with_runs_is_refused_and_each_way_on_works(swept, moved):
     assert rows(sections(afresh)[1])["1: method='bold', threshold=0.5"] == [1, 0, 0, 1]
 
 
-@pytest.mark.parametrize(("seed", "saved"), [(1, 2 * 2), (2, (4 + 1) * 2)])
-def test_it_resumes_once_a_crash_is_mended(seed, saved, swept, tmp_path):
+@pytest.mark.parametrize(("seed", "files"), [(1, 2 * 2), (2, (4 + 1) * 2)])
+def test_it_resumes_once_a_crash_is_mended(seed, files, swept, tmp_path):
     crash = f'assert (config["method"], seed) != ("timid", {seed})\n    settings ='
     copy_sweep(tmp_path, SWEEP, ("settings =", crash))
     assert "AssertionError" in refusal(tmp_path, "study.py", "folder")
     before = written(tmp_path)
-    assert len(before) == saved
+    assert len(before) == files
     assert refusal(tmp_path, "report.py", "folder") == (
         "folder holds no finished study. Finish it: python study.py folder --resume\n"
     )

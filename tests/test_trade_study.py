@@ -162,6 +162,28 @@ def test_penalizing_does_not_stop_run_adaptive_forgiving_failures_on_mae():
     assert results.scores.tolist() == [[0]]
 
 
+@pytest.mark.parametrize(
+    ("metrics", "winner"), [(["mae", "failure_rate"], "flaky"), (["exact_rate"], "steady")]
+)
+def test_only_a_penalized_rate_keeps_a_failing_method_from_being_recommended(metrics, winner):
+    world = Scripted(flaky=[(2, 2), *[(2, None)] * 3], steady=[(2, 3), *[(2, 2)] * 3])
+    scorer = RankSelectionScorer(on_failure="penalize", metrics=metrics, on_undefined="nan")
+    factors = [ts.Factor("design", ts.FactorType.CATEGORICAL, levels=list(world.runs))]
+    options = {"primary": metrics[0], "n_trials": 8, "n_reps": 4}
+    best = ts.recommend_per_regime(
+        {"only": {}}, lambda regime: world, scorer, factors, observables(scorer), **options
+    )
+    assert best == {"only": {"design": winner}}
+
+
+@pytest.mark.filterwarnings("ignore:The value nan is not acceptable")
+def test_an_observable_that_is_not_scored_is_nan_or_empties_the_table():
+    unscored = [ts.Observable("seconds", ts.Direction.MINIMIZE)]
+    assert math.isnan(ts.run_grid(Batches(), SCORER, GRID[:1], unscored).scores.item())
+    factors = [ts.Factor("threshold", ts.FactorType.CONTINUOUS, bounds=(0.0, 4.0))]
+    assert ts.run_adaptive(Batches(), SCORER, factors, unscored, n_trials=3).configs == []
+
+
 @pytest.mark.parametrize("direction", ["minimize", "maximize"])
 def test_any_string_is_minimised_by_fronts_and_maximised_by_run_adaptive(direction):
     assert ts.extract_front(np.array([[0.0], [9.0]]), [direction]).tolist() == [0]

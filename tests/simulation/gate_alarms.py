@@ -1,78 +1,83 @@
-"""How often the README's gate goes red for an unchanged method: python3 noxfile.py -s alarms.
+"""How often the README's gate goes red for an unchanged method: python3 noxfile.py -s alarms."""
 
-Parallel analysis runs twice, with different shuffles, on a pool of seeds. Each trial draws as many
-seeds as the example files have, and tosses a coin for which of a seed's two answers is the new one.
-A second design has three more null scenarios, which draw from the same pool on their own.
-"""
-
-import os
-import re
 from collections import Counter
-from contextlib import redirect_stdout
-from io import StringIO
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
+from gates import gate, replaced
 from make_data import GATE_SEEDS, SPIKES, parallel_analysis, runs
-from recipes import GATE, ROOT
+from recipes import GATE
 
 POOL = 10_000
 TRIALS = 2000
+DESIGNS = [  # The kind of each scenario.
+    ["null", "strong", "weak"],
+    ["null"] * 4 + ["strong", "weak"],
+    ["null"] * 6 + ["strong", "weak"] * 7,
+]
+RESEEDED_TRIALS = 400
+SIZES = [(3, 50), (20, 100), (3, 400)]  # Scenarios, and seeds in each.
+ERRORS = [{1: 0.1}, {1: 0.3, 2: 0.1}, {1: 0.1, 20: 0.1}, {1: 0.1, 20: 0.02}]  # Size: chance.
+MARGINS = {"one margin": replaced("2 * margin", "margin"), "two margins": GATE}
+
+
+def as_frame(true, selected):
+    """List the runs, given a true rank per scenario, and selected ranks by scenario and seed."""
+    scenario, seed = np.indices(np.shape(selected)).reshape(2, -1)
+    ranks = {"true_rank": np.take(true, scenario), "selected_rank": np.ravel(selected)}
+    return pd.DataFrame({"scenario": scenario, "seed": seed, **ranks})
 
 
 def simulate_pool():
-    """Return the selected ranks, by version, scenario and seed."""
+    """Run parallel analysis twice, with different shuffles. Give ranks by version and seed."""
     ranks = [[rank for *_, rank in runs(parallel_analysis, [100], POOL, v)] for v in (0, 1)]
-    return np.reshape(ranks, (2, len(SPIKES), POOL))
+    by_kind = np.reshape(ranks, (2, len(SPIKES), POOL)).swapaxes(0, 1)
+    return dict(zip(SPIKES, by_kind, strict=True))
 
 
-def write(path, ranks):
-    """Save the ranks of each scenario, which are in the order of their seeds."""
-    frame = pd.DataFrame(ranks).reset_index(names="seed")
-    frame = frame.melt("seed", var_name="scenario", value_name="selected_rank")
-    frame["true_rank"] = [len(SPIKES.get(name, [])) for name in frame["scenario"]]
-    frame.to_csv(path, index=False)
+def reshuffled_trial(pool, design, number):
+    """Draw seeds from the pool, and toss a coin for which of a seed's two answers is the new one.
+
+    The first scenario of each kind shares one draw, the second another, and so on.
+    """
+    new, old = [], []
+    for index, kind in enumerate(design):
+        rng = np.random.default_rng([number, design[:index].count(kind)])
+        seeds = rng.integers(POOL, size=GATE_SEEDS)
+        versions = rng.integers(2, size=GATE_SEEDS)
+        new.append(pool[kind][versions, seeds])
+        old.append(pool[kind][1 - versions, seeds])
+    true = [len(SPIKES[kind]) for kind in design]
+    return gate(as_frame(true, new), as_frame(true, old)).failed
 
 
-def draw(pool, rng):
-    """Return the new version's ranks and the old one's, each by scenario and seed."""
-    seeds = rng.integers(POOL, size=GATE_SEEDS)
-    versions = rng.integers(2, size=GATE_SEEDS)
-    return [dict(zip(SPIKES, pool[v, :, seeds].T, strict=True)) for v in (versions, 1 - versions)]
+def reseeded_trial(code, size, errors, number):
+    """Let each version err on its own, with the same chances."""
+    rng = np.random.default_rng(number)
+    chances = [*errors.values(), 1 - sum(errors.values())]
+    new, old = 2 + rng.choice([*errors, 0], (2, *size), p=chances)
+    true = [2] * len(new)
+    return gate(as_frame(true, new), as_frame(true, old), code).failed
 
 
-def alarms(pool, folder, more_nulls):
-    """Yield the message of each trial that goes red."""
-    planned = dict.fromkeys([*SPIKES, *more_nulls], GATE_SEEDS)
-    gate = re.sub("planned = .*", f"planned = {planned}", GATE)
-    rng = np.random.default_rng(0)
-    for _ in range(TRIALS):
-        new, old = draw(pool, rng)
-        for name in more_nulls:
-            new[name], old[name] = (ranks["null"] for ranks in draw(pool, rng))
-        write(folder / "new.csv", new)
-        write(folder / "old.csv", old)
-        try:
-            with redirect_stdout(StringIO()):
-                exec(gate, {})
-        except SystemExit as red:
-            yield str(red)
+def report(title, trial, trials):
+    with ProcessPoolExecutor() as workers:
+        reds = list(filter(None, workers.map(trial, range(trials), chunksize=50)))
+    checks = Counter(check.partition(" in ")[0] for failed in reds for check in failed)
+    print(f"{title}: red in {len(reds)} of {trials} trials, by {dict(checks)}", flush=True)
 
 
 def main():
     pool = simulate_pool()
-    print(f"The pool's type I rate is {np.mean(pool[:, 0] > 0):.2%}.")
-    with TemporaryDirectory() as scratch:
-        folder = Path(scratch, "tests", "examples")
-        folder.mkdir(parents=True)
-        os.chdir(scratch)
-        for more_nulls in ([], ["null 2", "null 3", "null 4"]):
-            counts = Counter(alarms(pool, folder, more_nulls))
-            print(f"Null scenarios: {1 + len(more_nulls)}")
-            print(f"Red in {counts.total()} of {TRIALS} trials: {dict(counts)}")
-        os.chdir(ROOT)
+    print(f"The pool's type I rate is {np.mean(pool['null'] > 0):.2%}.")
+    for design in DESIGNS:
+        report(dict(Counter(design)), partial(reshuffled_trial, pool, design), TRIALS)
+    for errors, size, (name, code) in product(ERRORS, SIZES, MARGINS.items()):
+        trial = partial(reseeded_trial, code, size, errors)
+        report(f"errors {errors}, size {size}, {name}", trial, RESEEDED_TRIALS)
 
 
 if __name__ == "__main__":
