@@ -192,6 +192,25 @@ def test_two_lines_that_ran_together_are_told_to_be_split():
     assert mae(csv.DictReader([lines[0], "3,3", "3,3", lines[2]])) == 0
 
 
+@pytest.mark.parametrize(
+    "text", ["true_rank,selected_rank\n3,4\n", "n,true_rank,selected_rank\n9,3,4\n"]
+)
+@pytest.mark.parametrize(
+    ("mode", "read"), [("r", iter), ("rb", iter), ("r", csv.reader), ("r", list)]
+)
+def test_a_file_or_its_plain_reader_is_told_to_be_a_dict_reader(mode, read, text, tmp_path):
+    path = tmp_path / "runs.csv"
+    path.write_text(text, encoding="utf-8")
+    score = RankSelectionScorer(metrics=["mae"]).score
+    for call in (mae, score, lambda runs: difference([(3, 3)], runs)):
+        with path.open(mode) as file, pytest.raises((TypeError, ValueError)) as caught:
+            call(read(file))
+        assert "csv.DictReader" in str(caught.value)
+        assert "Pass columns" not in str(caught.value)
+    with path.open() as file:
+        assert mae(csv.DictReader(file)) == 1
+
+
 INDEXED = {
     "by": ("Scenario", lambda runs: compare(runs, by="scenario")["b"]),
     "several names": ("seed", lambda runs: compare(runs, by=["scenario", "seed"])["b", 9]),
@@ -233,7 +252,9 @@ CONFIGS = [{"level": 0.05, "n": 9}, {"n": 9, "level": 0.05}, {"level": 0.1, "n":
     [CONFIGS, [(1, config) for config in CONFIGS], [[c] for c in CONFIGS], pa.array(CONFIGS)],
 )
 def test_a_dict_in_a_label_is_told_to_give_its_sorted_items(labels, option):
-    with pytest.raises(TypeError, match=r"hashable\. In place of a dict d, use \S+$") as caught:
+    with pytest.raises(
+        TypeError, match=r"hashable \(.*\)\. In place of a dict d, use \S+$"
+    ) as caught:
         compare(2, [2, 2, 5], **{"by": [1, 1, 1], option: labels})
     cure = str(caught.value).split()[-1]
     mended = [eval(cure, {"d": config}) for config in CONFIGS]

@@ -46,7 +46,11 @@ NO_LABEL = (
     "is missing. Give every run a label. If a file had merged cells, repeat each label in all of "
     "its rows. If a null scenario has no factor levels, give it one of its own, such as 'none'"
 )
-UNHASHABLE = "is not hashable. Use text, a number or a tuple of them in a fixed order"
+UNHASHABLE = (
+    "is not hashable (unhashable type: 'list'). Use text, a number or a tuple of them in a fixed "
+    "order"
+)
+HEADING = ". If it is a heading, read each file with its own csv.DictReader"
 ROW = {"true_rank": 1, "selected_rank": 1}
 TABLE = {"true_rank": [1, 1, 1], "selected_rank": [1, 1, 1]}
 
@@ -58,8 +62,8 @@ def refused(kind, message):
 
 
 WRONG_VALUES = [-1, 2.5, -0.5, 10**9 + 1, 2**70, math.inf, -math.inf, Decimal("2.5"), np.int8(-1)]
-WRONG_VALUES += ["-1", "2.5", "3.0000000000000001", "1e10", "1e99999", "inf", "1_0", "1,000"]
-WRONG_VALUES += ["three", "True", "3 4", "0x3", "..", "-", "#DIV/0!", "٣"]
+WORDS = ["1e99999", "inf", "1_0", "1,000", "three", "True", "3 4", "0x3", "..", "-", "#DIV/0!", "٣"]
+WRONG_VALUES += ["-1", "2.5", "3.0000000000000001", "1e10", *WORDS]
 WRONG_KINDS = [True, False, np.True_, b"3", 3j, {3}, np.timedelta64(3, "ns")]
 
 
@@ -71,13 +75,14 @@ WRONG_KINDS = [True, False, np.True_, b"3", 3j, {3}, np.timedelta64(3, "ns")]
 )
 def test_not_a_rank(kind, bad):
     good = [(0, 0), (1, 1), (3, 3)] * 3
+    heading = HEADING if isinstance(bad, str) and bad in WORDS else ""
     with refused(kind, f"run 9: selected rank {bad!r} {RULE}{FAILED}"):
         score_runs([*good, (1, bad), *good], on_failure="drop")
-    with refused(kind, f"run 9: true rank {bad!r} {RULE}"):
+    with refused(kind, f"run 9: true rank {bad!r} {RULE}{heading}"):
         score_runs([*good, (bad, 1), *good])
     with refused(kind, f"selected rank {bad!r} {RULE}{FAILED}"):
         Run(1, bad)
-    with refused(kind, f"true rank {bad!r} {RULE}"):
+    with refused(kind, f"true rank {bad!r} {RULE}{heading}"):
         Run(bad, 1)
 
 
@@ -116,9 +121,9 @@ def test_the_first_bad_run_is_the_one_named():
 
 
 def test_a_long_value_is_cut_and_kept_to_one_line():
-    with refused(ValueError, f"true rank '{'x' * 78}' {RULE}"):
+    with refused(ValueError, f"true rank '{'x' * 78}' {RULE}{HEADING}"):
         Run("x" * 78, 1)
-    with refused(ValueError, f"true rank '{'x' * 76}... {RULE}"):
+    with refused(ValueError, f"true rank '{'x' * 76}... {RULE}{HEADING}"):
         Run("x" * 79, 1)
     with refused(TypeError, f"true rank array([[1., 0.], [0., 1.]]) {WHOLE}"):
         Run(np.eye(2), 1)
@@ -194,7 +199,7 @@ def test_not_a_batch(runs):
 @pytest.mark.usefixtures("chunking")
 @pytest.mark.parametrize(
     ("kind", "row"),
-    [(TypeError, row) for row in ["12", b"12", bytearray(b"12"), {1, 2}, 3, None, pd.NA]]
+    [(TypeError, row) for row in ["12", bytearray(b"12"), {1, 2}, 3, None, pd.NA]]
     + [(ValueError, row) for row in [(), (1,), [1, 2, 3], deque([1, 2, 3]), np.arange(1)]],
     ids=repr,
 )

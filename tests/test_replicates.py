@@ -5,8 +5,10 @@ import math
 import statistics
 from collections import Counter, namedtuple
 from dataclasses import astuple
+from itertools import count
 from random import Random
 
+import numpy as np
 import oracle
 import pandas as pd
 import polars as pl
@@ -263,8 +265,49 @@ def test_runs_that_cannot_be_paired(bad, message):
 
 
 def test_a_run_with_no_partner_is_shown_on_both_sides():
-    with pytest.raises(ValueError, match=r"^replicate 7 of runs .* '7' of baseline .* same type"):
-        difference(GOOD[:2], CONTAINERS["CSV"](GOOD[:2]), replicate="seed")
+    runs = [row._replace(scenario=50) for row in GOOD[:2]]
+    with pytest.raises(ValueError, match=r" 50 of runs .* '50' of baseline .* same type"):
+        difference(runs, CONTAINERS["CSV"](runs), **GROUPED)
+
+
+@pytest.mark.usefixtures("chunking")
+@pytest.mark.parametrize("spell", [str, "{}.0".format, " {:04}.00 ".format, float, np.int16])
+@pytest.mark.parametrize("replicate", ["seed", ["true_rank", "seed"]], ids=["whole", "a part"])
+def test_a_seed_is_one_seed_however_it_was_saved(replicate, spell):
+    runs = [Row(0, int(seed < 0), h, seed) for h in "abcd" for seed in range(-4, 26)]
+    saved = [row._replace(seed=spell(row.seed)) for row in runs]
+    options = {"scenario_groups": "scenario", "replicate": replicate}
+    mixed = summarize(runs[:60] + saved[60:], **options)
+    assert mixed == summarize(runs, **options)
+    assert mixed["type_i_rate"].se == pytest.approx(math.sqrt(4 / 30 * 26 / 30 / 29))
+    assert difference(runs, saved[::-1], **options) == difference(runs, runs, **options)
+
+
+def test_fresh_runs_pair_with_a_baseline_in_a_file():
+    runs, baseline = (
+        [row._replace(seed=int(row.seed[1:])) for row in own] for own in rivals(1, False)
+    )
+    in_memory = difference(runs, baseline, **GROUPED)
+    assert difference(pd.DataFrame(runs), CONTAINERS["CSV"](baseline[::-1]), **GROUPED) == in_memory
+
+
+@pytest.mark.parametrize(
+    ("seeds", "is_one"),
+    [
+        *[((2**64 + 1, f"{2**64 + 1}.0"), True), ((10**5000, "1" + "0" * 5000), True)],
+        *[(((1, (2, "a")), ("1", ("2", "a"))), True), (("1.1", "1.10"), False)],
+        *[(("0e12", "0e34"), False), ((str(2**53), str(2**53 + 1)), False), ((10, "1_0"), False)],
+        *[((f"{2**53}.0", f"{2**53 + 1}.0"), False), ((3, "٣"), False), (("a", "A"), False)],
+    ],
+    ids=count(),
+)
+def test_only_a_whole_number_in_plain_digits_is_a_number(seeds, is_one):
+    assert math.isnan(summarize(2, [2, 3], replicate=seeds)["mae"].se) == is_one
+
+
+def test_the_labels_of_scenarios_and_methods_stay_text():
+    table = compare(2, [2, 3], by=["7"] * 2, scenario_groups=["50"] * 2, replicate=["7", "50"])
+    assert list(table["7"].scenarios) == ["50"]
 
 
 def test_only_a_batchs_own_columns_must_be_in_step():
@@ -272,10 +315,6 @@ def test_only_a_batchs_own_columns_must_be_in_step():
     assert difference(frame, frame[::-1], replicate="seed")["mae"].n == 2
     with pytest.raises(ValueError, match=r"^in baseline: the indexes of .* replicate "):
         difference(frame, frame[::-1], replicate=frame["seed"].rename(None))
-
-
-def test_replicates_are_not_searched_for_look_alikes():
-    assert summarize(2, [2, 3], replicate=[7, "7"]) == summarize(2, [2, 3])
 
 
 def test_plain_scores_do_not_take_it():

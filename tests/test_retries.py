@@ -75,6 +75,25 @@ def test_labels_in_a_progress_bar_serve_both_batches():
     assert change["mae"].value == 1
 
 
+def test_labels_whose_iterator_has_only_next_serve_both_batches():
+    class Cursor:
+        def __init__(self):
+            self.labels = iter("aab")
+
+        def __next__(self):
+            return next(self.labels)
+
+    class Labels:
+        def __len__(self):
+            return 3
+
+        def __iter__(self):
+            return Cursor()
+
+    change = difference([(3, 3), (3, 3), (3, 5)], SOUND, scenario_groups=Labels())
+    assert change["mae"].value == 1
+
+
 @pytest.mark.parametrize("place", range(3), ids=["true", "selected", "labels"])
 def test_any_one_column_may_be_the_iterator(place):
     columns = [(3, 3, 3), np.array([3, np.nan, 1]), range(3)]

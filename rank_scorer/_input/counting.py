@@ -30,13 +30,11 @@ class _Coded(NamedTuple):
     values: Any
 
 
-def count_distinct(columns: Sequence[Any], *, group: bool) -> Distinct:
-    """Count the runs in two columns of ranks and any of labels. Without `group`, each is alone."""
-    runs = len(columns[0])
-    if runs >= GROUPED_FROM and group:
-        with suppress(Exception):  # A library may raise anything at a cell that it cannot count.
-            return _count_arrays(columns) or _count_polars(columns) or _count_lists(columns)
-    return Distinct(columns, [1] * runs)
+def count_distinct(columns: Sequence[Any]) -> Distinct | None:
+    """Count the runs in two columns of ranks and any of labels, unless they are too few."""
+    if len(columns[0]) < GROUPED_FROM:
+        return None
+    return _count_arrays(columns) or _count_polars(columns) or _count_lists(columns)
 
 
 def _count_lists(columns: Sequence[Any]) -> Distinct:

@@ -31,14 +31,17 @@ Counted = Iterator[tuple[Outcome, int]]  # Each with the number of runs that it 
 
 def count_outcomes(chunks: Iterator[Chunk], request: Request) -> Counted:
     """Yield the distinct outcomes of each chunk. Runs with a replicate are not grouped."""
-    for chunk in chunks:
-        columns, times = count_distinct(chunk.columns, group="replicate" not in chunk.options)
-        try:
-            outcomes = check_runs(chunk._replace(columns=columns), request)
-            yield from zip(outcomes, times, strict=True)
-        except (TypeError, ValueError):
-            list(check_runs(chunk, request))  # Fail again, ungrouped, to give the run's own index.
-            raise  # pragma: no cover
+    return chain.from_iterable(_count_chunk(chunk, request) for chunk in chunks)
+
+
+def _count_chunk(chunk: Chunk, request: Request) -> Counted:
+    # A library may raise anything at a cell that it cannot count. And a bad run must be found
+    # ungrouped, to be given its own index.
+    with suppress(Exception):
+        if "replicate" not in chunk.options and (distinct := count_distinct(chunk.columns)):
+            outcomes = list(check_runs(chunk._replace(columns=distinct.columns), request))
+            return zip(outcomes, distinct.times, strict=True)
+    return zip(check_runs(chunk, request), repeat(1))
 
 
 def check_runs(chunk: Chunk, request: Request) -> Iterator[Outcome]:

@@ -13,7 +13,7 @@ from .fields import Fields, has_field
 from .indexes import add_index
 from .outcomes import Counted, Outcome, Ranks, check_runs
 from .request import Request
-from .values import located, quote
+from .values import quote, reword
 
 _CURE = "Give both batches one run per data set, and name the data set's field in replicate="
 _ORDER_CURE = "Pair them by replicate=, the field that names each run's data set"
@@ -28,7 +28,8 @@ def count_pairs(runs: Any, baseline: Any, request: Request) -> Counted:
     for option, given in request.labels.items():
         labels = load(given)
         if is_column(labels) and is_one_shot(labels):
-            our_labels[option], their_labels[option] = tee(labels)
+            # Without the chain, tee would need the labels' iterator to have __iter__.
+            our_labels[option], their_labels[option] = tee(chain(labels))
         else:
             our_labels[option] = their_labels[option] = labels
     ours = _read("runs", runs, our_labels, request)
@@ -66,10 +67,10 @@ def _read(name: str, runs: Any, labels: dict[str, Any], call: Request) -> _Runs:
             _refuse_borrowed_labels(call, request.sources)
         for chunk in chain([first], chunks):
             yield from enumerate(check_runs(chunk, request), chunk.start)
-    except (TypeError, ValueError) as error:
-        if error in call.foreign:
-            raise
-        raise located(f"in {name}", error) from None
+    except Exception as error:
+        if error not in call.foreign:
+            reword(error, request.batch)
+        raise
     call.names |= request.names
 
 

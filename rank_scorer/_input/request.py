@@ -9,6 +9,7 @@ from .containers import is_one_shot
 from .doubts import warn_the_caller
 from .fields import Fields, source_with_field
 from .indexes import Indexes
+from .values import reword
 
 Names = dict[str, Sequence[str]]  # By option, the fields that its labels come from.
 _RETRY_HINT = (
@@ -58,10 +59,10 @@ class Request:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if error is None:
             return
-        is_ours = kind in (TypeError, ValueError) and error not in self.foreign
+        is_foreign = error in self.foreign
         self.foreign.clear()  # An error's traceback holds this request, so it would be a cycle.
-        if is_ours and any(map(is_one_shot, self.drawn)):
-            error.args = (f"{error}{_RETRY_HINT}",)
+        if not is_foreign and any(map(is_one_shot, self.drawn)):
+            reword(error, "", _RETRY_HINT)
 
     def shared_parts(self, method: Any) -> tuple[Hashable, ...]:
         """Return those parts of a method's label whose fields also make up the scenario's."""

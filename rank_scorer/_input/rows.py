@@ -10,7 +10,7 @@ from .columns import Chunk, chunk_size
 from .containers import keys_of, subscript
 from .fields import Fields, no_field
 from .request import Names
-from .values import clean_label, located, quote
+from .values import clean_label, is_one_number, quote, reword
 
 LONG_ROW_CURE = (
     "Others may have shifted. If a lost line end has run two lines together, split them, and run "
@@ -86,9 +86,10 @@ class RowReader:
                 pass  # An odd row, which is read with care.
             try:
                 own = self._read_mapping(row) if isinstance(row, Mapping) else self._read(row)
-            except (TypeError, ValueError) as error:
+            except Exception as error:
                 index = start + len(cells) // len(self.wanted)
-                raise located(f"run {index}", error) from None
+                reword(error, f"run {index}: ")
+                raise
             if not own:
                 return cells, True
             cells += own
@@ -145,11 +146,14 @@ class RowReader:
         return lambda source: [getattr(source, key) for key in keys]
 
     def _not_a_pair(self, row: object) -> str:
-        return (
-            f"{quote(row)} is not a (true, selected) pair, a Run or a record. Pass columns of "
-            f"ranks as {self._columns_as} and labels as scenario_groups, and concatenate several "
-            "batches"
+        cure = (
+            f"Pass columns of ranks as {self._columns_as} and labels as scenario_groups, and "
+            "concatenate several batches"
         )
+        first = row[0] if type(row) is list and row else row  # csv.reader gives lists of text.
+        if isinstance(first, (str, bytes)) and not is_one_number(row):
+            cure = "If it is a line of a CSV file, pass a csv.DictReader of the file"
+        return f"{quote(row)} is not a (true, selected) pair, a Run or a record. {cure}"
 
 
 def any_filled(cells: Iterable[object]) -> bool:

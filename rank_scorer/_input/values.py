@@ -25,6 +25,7 @@ _MAX_RANK = 1_000_000_000
 _NO_RANK = frozenset({"", "na", "n/a", "nan", "-nan", "null", "none", "<na>", "#n/a", "."})
 # Stricter than float(), which also reads "1_0" and "inf".
 _NUMERAL = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,4})?", re.ASCII)
+_PLAIN_WHOLE = re.compile(r"-?\d+(\.0+)?", re.ASCII)  # Not "0e12", which may be a hash.
 # A BOM, also as Windows' default encoding shows it. Behind one, `csv` leaves the quotes on.
 _BOM = re.compile('^(?:\ufeff|\xef\xbb\xbf)"?(.*?)"?$')
 
@@ -67,6 +68,8 @@ def _as_rank(value: object, role: str) -> int | None:
 
 def _not_a_rank(value: object, role: str) -> str:
     cure = FAILED_CURE if role == "selected" else ""
+    if role == "true" and isinstance(value, str) and not is_one_number(value):
+        cure = ". If it is a heading, read each file with its own csv.DictReader"
     return (
         f"{role} rank {quote(value)} is not a rank. Give a whole number from 0 to {_MAX_RANK:,}"
         f"{cure}"
@@ -91,17 +94,27 @@ def as_label(option: str, *parts: object) -> Hashable:
     label = clean_label(value)
     try:
         hash(label)
-    except TypeError:
+    except TypeError as error:
         cure = "Use text, a number or a tuple of them in a fixed order"
         if _holds_a_mapping(label):  # tuple() would keep only its keys, and so merge labels.
             cure = "In place of a dict d, use tuple(sorted(d.items()))"
-        raise TypeError(f"{option} label {quote(value)} is not hashable. {cure}") from None
+        reword(error, f"{option} label {quote(value)} is not hashable (", f"). {cure}")
+        raise
     if label is None or (isinstance(label, tuple) and set(label) == {None}):
         raise ValueError(
             f"{option} label {quote(value)} is missing. Give every run a label. If a file had "
             "merged cells, repeat each label in all of its rows"
             + ("" if option == "replicate" else _NULL_CURE)
         )
+    return _as_replicate(label) if option == "replicate" else label
+
+
+def _as_replicate(label: Hashable) -> Hashable:
+    """Read whole numbers in plain digits, so that a file's seeds are those held in memory."""
+    if isinstance(label, tuple):
+        return tuple(map(_as_replicate, label))
+    if isinstance(label, str) and _PLAIN_WHOLE.fullmatch(label):
+        return int(Decimal(label))  # int() alone refuses "7.0", and very long text.
     return label
 
 
@@ -141,14 +154,19 @@ def numbered(checked: Iterable[_T], index: int = 0) -> Iterator[_T]:
         for run in checked:
             yield run
             index += 1
-    except (TypeError, ValueError) as error:
-        raise located(f"run {index}", error) from None
+    except Exception as error:
+        reword(error, f"run {index}: ")
+        raise
 
 
-def located(place: str, error: Exception) -> Exception:
-    """Return an error that says where it is. One of another class is not ours to reword."""
-    kind = type(error)
-    return kind(f"{place}: {error}") if kind in (TypeError, ValueError) else error
+def reword(error: BaseException, before: str, after: str = "") -> None:
+    """Add to an error's message in place, since it may come from the caller's own code.
+
+    So it keeps its class, its traceback and its cause. One that is more than a plain message is
+    not ours to reword.
+    """
+    if type(error) in (TypeError, ValueError) and list(map(type, error.args)) == [str]:
+        error.args = (f"{before}{error}{after}",)
 
 
 def quote(value: object) -> str:
