@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import Any, Literal
 
 from ._input.columns import Chunk, chunk_size
@@ -127,20 +127,21 @@ class Tally:
 
 def _merge(outcomes: Counted) -> Iterator[tuple[Any, int, Any]]:
     """Merge like outcomes, a bounded number at a time, and number their replicates."""
-    numbers: dict[Hashable, int] = {}
+    numbers: dict[Hashable, int] = defaultdict(count().__next__)
     while True:
         counts: dict[Any, int] = defaultdict(int)
         replicates = defaultdict(list)
         for (ranks, method, label, replicate), times in islice(outcomes, chunk_size()):
-            key = ranks, method, label
-            counts[key] += times
-            if replicate is not None:  # Such runs come one at a time.
-                number = numbers.setdefault(replicate, len(numbers))
-                replicates[key].append(number)
-        if not counts:
+            if replicate is None:
+                counts[ranks, method, label] += times
+            else:  # Such runs come one at a time.
+                replicates[ranks, method, label].append(numbers[replicate])
+        if not (counts or replicates):
             return
         for key, times in counts.items():
-            yield key, times, replicates.get(key)
+            yield key, times, None
+        for key, own in replicates.items():
+            yield key, len(own), own
 
 
 def exact_mean(terms: Terms) -> float:

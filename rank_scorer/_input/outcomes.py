@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import chain, repeat
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 from .columns import Chunk
 from .containers import as_list
@@ -17,15 +17,9 @@ Ranks = tuple[Any, ...]  # The true rank, the selected one or None, and in a pai
 _PLAIN = (Real, str, type(None))
 
 
-class Outcome(NamedTuple):
-    """A checked run. A label is None if its option was not given."""
-
-    ranks: Ranks
-    method: Hashable
-    scenario: Hashable
-    replicate: Hashable
-
-
+# A checked run: its ranks, method, scenario and replicate. A label is None if its option was not
+# given. A named tuple would take longer to make than the run takes to check.
+Outcome = tuple[Ranks, Hashable, Hashable, Hashable]
 Counted = Iterator[tuple[Outcome, int]]  # Each with the number of runs that it stands for.
 
 
@@ -60,14 +54,15 @@ def check_runs(chunk: Chunk, request: Request) -> Iterator[Outcome]:
     check = _as_ranks if is_plain else _as_ranks.__wrapped__
     ranks = map(check, repeat(request.on_failure), true, selected)
     runs = zip(ranks, labels("by"), labels("scenario_groups"), labels("replicate"), strict=False)
-    return numbered(map(Outcome._make, runs), chunk.start)
+    return numbered(runs, chunk.start)
 
 
 def _map_cached(check: Callable[..., Any], *columns: Any) -> Iterator[Any]:
-    """Map a check over cells, and remember its answers if the cells can be hashed."""
-    with suppress(TypeError, ValueError):
-        set(chain(*columns))  # It raises if they cannot.
-        check = lru_cache(4096, typed=True)(check)
+    """Map a check over one chunk's cells, and remember its answers if most are needed again."""
+    with suppress(TypeError, ValueError):  # The cells may not be hashable.
+        distinct = set(map(hash, zip(*columns, strict=True)))
+        if 2 * len(distinct) <= len(columns[0]):
+            check = lru_cache(None, typed=True)(check)
     return map(check, *columns)
 
 

@@ -1,13 +1,12 @@
 """Pair the runs of two batches that were made on the same data."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice, tee, zip_longest
+from itertools import chain, repeat, tee, zip_longest
 from typing import Any
 
 from .batches import chunks_from_batch
-from .columns import chunk_size
 from .containers import is_column, is_one_shot, load
 from .fields import Fields, has_field
 from .indexes import add_index
@@ -35,11 +34,7 @@ def count_pairs(runs: Any, baseline: Any, request: Request) -> Counted:
     ours = _read("runs", runs, our_labels, request)
     theirs = _read("baseline", baseline, their_labels, request)
     pair_up = _by_position if request.labels["replicate"] is None else _by_replicate
-    pairs = pair_up(ours, theirs)
-    # If Counter drew the pairs itself, a warning would take its line for the caller's.
-    while some := list(islice(pairs, chunk_size())):
-        for pair, times in Counter(some).items():
-            yield Outcome(*pair), times
+    yield from zip(pair_up(ours, theirs), repeat(1))
 
 
 def _read(name: str, runs: Any, labels: dict[str, Any], call: Request) -> _Runs:
@@ -86,23 +81,25 @@ def _refuse_borrowed_labels(request: Request, batch: Sequence[Fields]) -> None:
             )
 
 
-def _by_position(runs: _Runs, baseline: _Runs) -> Iterator[tuple[Any, ...]]:
+def _by_position(runs: _Runs, baseline: _Runs) -> Iterator[Outcome]:
     # The two indexes differ if a batch has blank rows. One that has ended gives None for a run.
     for (index, ours), (other_index, theirs) in zip_longest(runs, baseline, fillvalue=(0, None)):
         if theirs is None:
             raise ValueError(f"baseline ends before run {index} of runs. {_CURE}")
         if ours is None:
             raise ValueError(f"runs ends before run {other_index} of baseline. {_CURE}")
-        if ours.ranks[0] != theirs.ranks[0] or ours.scenario != theirs.scenario:
+        (true, selected), _, scenario, _ = ours
+        (other_true, other), _, other_scenario, _ = theirs
+        if true != other_true or scenario != other_scenario:
             raise ValueError(
-                f"run {index} of runs has the true rank {ours.ranks[0]}{_in(ours.scenario)}, but "
-                f"run {other_index} of baseline has the true rank {theirs.ranks[0]}"
-                f"{_in(theirs.scenario)}. {_CURE}"
+                f"run {index} of runs has the true rank {true}{_in(scenario)}, but "
+                f"run {other_index} of baseline has the true rank {other_true}"
+                f"{_in(other_scenario)}. {_CURE}"
             )
-        yield ours.ranks + theirs.ranks[1:], None, ours.scenario, None
+        yield (true, selected, other), None, scenario, None
 
 
-def _by_replicate(runs: _Runs, baseline: _Runs) -> Iterator[tuple[Any, ...]]:
+def _by_replicate(runs: _Runs, baseline: _Runs) -> Iterator[Outcome]:
     ours = _by_labels("runs", runs)
     theirs = _by_labels("baseline", baseline)
     unpaired = _no_partner("runs", ours, theirs) + _no_partner("baseline", theirs, ours)
@@ -115,14 +112,15 @@ def _by_replicate(runs: _Runs, baseline: _Runs) -> Iterator[tuple[Any, ...]]:
         )
     for scenario in list(ours):  # Each is let go once it is paired, to save memory.
         partners = theirs.pop(scenario)
-        for replicate, ranks in ours.pop(scenario).items():
-            true, other = partners[replicate]
-            if true != ranks[0]:
+        for replicate, (true, selected) in ours.pop(scenario).items():
+            other_true, other = partners[replicate]
+            if true != other_true:
                 raise ValueError(
-                    f"replicate {quote(replicate)}{_in(scenario)} has the true rank {ranks[0]} in "
-                    f"runs, but {true} in baseline. Give replicate labels that mean the same data"
+                    f"replicate {quote(replicate)}{_in(scenario)} has the true rank {true} in "
+                    f"runs, but {other_true} in baseline. Give replicate labels that mean the "
+                    "same data"
                 )
-            yield (*ranks, other), None, scenario, replicate
+            yield (true, selected, other), None, scenario, replicate
 
 
 def _by_labels(name: str, runs: _Runs) -> _Table:

@@ -25,7 +25,8 @@ _MAX_RANK = 1_000_000_000
 _NO_RANK = frozenset({"", "na", "n/a", "nan", "-nan", "null", "none", "<na>", "#n/a", "."})
 # Stricter than float(), which also reads "1_0" and "inf".
 _NUMERAL = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,4})?", re.ASCII)
-_PLAIN_WHOLE = re.compile(r"-?\d+(\.0+)?", re.ASCII)  # Not "0e12", which may be a hash.
+# Not "0e12", which may be a hash, nor more digits than int() takes by default.
+_PLAIN_WHOLE = re.compile(r"(-?\d{1,4300})(?:\.0+)?", re.ASCII)
 # A BOM, also as Windows' default encoding shows it. Behind one, `csv` leaves the quotes on.
 _BOM = re.compile('^(?:\ufeff|\xef\xbb\xbf)"?(.*?)"?$')
 
@@ -90,8 +91,9 @@ def is_one_number(value: object) -> bool:
 
 def as_label(option: str, *parts: object) -> Hashable:
     """Check a label, and return it in the one form that all its spellings share."""
+    clean = _clean_replicate if option == "replicate" else clean_label
     value = parts if len(parts) > 1 else parts[0]
-    label = clean_label(value)
+    label = tuple(map(clean, parts)) if value is parts else clean(value)
     try:
         hash(label)
     except TypeError as error:
@@ -106,15 +108,17 @@ def as_label(option: str, *parts: object) -> Hashable:
             "merged cells, repeat each label in all of its rows"
             + ("" if option == "replicate" else _NULL_CURE)
         )
-    return _as_replicate(label) if option == "replicate" else label
+    return label
 
 
-def _as_replicate(label: Hashable) -> Hashable:
-    """Read whole numbers in plain digits, so that a file's seeds are those held in memory."""
+def _clean_replicate(value: object) -> Hashable:
+    """Also read whole numbers in plain digits, so that a file's seeds are those held in memory."""
+    label = clean_label(value)
+    if isinstance(label, str):
+        whole = _PLAIN_WHOLE.fullmatch(label)
+        return int(whole[1]) if whole else label
     if isinstance(label, tuple):
-        return tuple(map(_as_replicate, label))
-    if isinstance(label, str) and _PLAIN_WHOLE.fullmatch(label):
-        return int(Decimal(label))  # int() alone refuses "7.0", and very long text.
+        return tuple(map(_clean_replicate, label))
     return label
 
 

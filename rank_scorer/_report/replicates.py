@@ -4,7 +4,6 @@ Each of H scenarios has n runs with the mean score ȳ, of which replicate r has 
 Σ is over the scenarios, and Σ_r over the replicates.
 """
 
-from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from itertools import chain
@@ -31,19 +30,25 @@ def shared_error(terms: Terms) -> SharedError | None:
     u_r = Σ (T - m·ȳ) / (H·sqrt(n(n - m)))     se = sqrt(Σ_r u²)
     """
     scenarios = terms.values()
-    replicates = list(chain.from_iterable(map(_replicates, scenarios)))
-    if len(set(replicates)) == len(replicates) or not all(sums.n for sums in scenarios):
+    runs = [sums.n for sums in scenarios]
+    if not all(runs) or len(set(_replicates(*scenarios))) in (0, sum(runs)):
         return None
-    if labels := [label for label, sums in terms.items() if len(set(_replicates(sums))) == 1]:
-        return SharedError(unreplicated=labels)
     H = len(scenarios)
-    # The addends wait for fsum, to which their order makes no difference. Lists are slower.
-    u: dict[int, array[float]] = defaultdict(lambda: array("d"))
-    for sums in scenarios:
+    unreplicated = []
+    # The addends wait for fsum, to which their order makes no difference.
+    u: dict[int, list[float]] = defaultdict(list)
+    for label, sums in terms.items():
         n = sums.n
-        for r, m, T in _replicate_totals(sums):
+        for (m, T), replicates in _by_size_and_total(sums).items():
+            if m == n:
+                unreplicated.append(label)
+                continue
             residual = (n * T - m * sums.total) / n  # T - m·ȳ. Large ranks cancel as integers.
-            u[r].append(residual / (H * sqrt(n * (n - m))))
+            addend = residual / (H * sqrt(n * (n - m)))
+            for r in replicates:
+                u[r].append(addend)
+    if unreplicated:
+        return SharedError(unreplicated=unreplicated)
     se = sqrt(_sum_of_squares(map(fsum, u.values())))
     return SharedError(se, *_design_terms(scenarios))
 
@@ -71,19 +76,23 @@ def _design_terms(scenarios: Collection[Sums]) -> tuple[float, float, float]:
     return df, A, _sum_of_squares(b.values())
 
 
-def _replicates(sums: Sums) -> Iterable[int]:
-    return chain(*sums.replicates.values())
+def _replicates(*scenarios: Sums) -> Iterable[int]:
+    """Return the replicate of each run."""
+    return chain.from_iterable(own for sums in scenarios for own in sums.replicates.values())
 
 
-def _replicate_totals(sums: Sums) -> Iterable[tuple[int, int, int]]:
-    """Return each replicate of a scenario, its number of runs, and the sum of their scores."""
-    runs = Counter(_replicates(sums))
-    totals = dict.fromkeys(runs, 0)
+def _by_size_and_total(sums: Sums) -> dict[tuple[int, int], list[int]]:
+    """List a scenario's replicates under their m and T, since those share one addend."""
+    if len(set(_replicates(sums))) == sums.n:  # As is usual, each has one run.
+        return {(1, y): replicates for y, replicates in sums.replicates.items()}
+    totals: dict[int, int] = defaultdict(int)
     for y, replicates in sums.replicates.items():
-        if y:
-            for r in replicates:
-                totals[r] += y
-    return zip(runs, runs.values(), totals.values(), strict=True)
+        for r in replicates:
+            totals[r] += y
+    alike = defaultdict(list)
+    for r, m in Counter(_replicates(sums)).items():
+        alike[m, totals[r]].append(r)
+    return alike
 
 
 def _sum_of_squares(values: Iterable[float]) -> float:

@@ -102,15 +102,33 @@ def vectorised(true, selected):
     return [*rates, np.count_nonzero(is_over & null) / nulls, 1 - under / (runs - nulls)]
 
 
-def pandas_groupby(frame):
+def pandas_scores(frame):
     error, null = frame["selected_rank"] - frame["true_rank"], frame["true_rank"] == 0
     indicators = [
         *(error == 0, error.abs(), error > 0, error < 0),
         (error > 0).astype(float).where(null),
         (error >= 0).astype(float).where(~null),
     ]
-    table = pd.DataFrame(dict(zip(NAMES, indicators, strict=True)))
-    return table.groupby(frame["scenario"], sort=False).mean().mean().tolist()
+    return pd.DataFrame(dict(zip(NAMES, indicators, strict=True)))
+
+
+def pandas_groupby(frame):
+    return pandas_scores(frame).groupby(frame["scenario"], sort=False).mean().mean().tolist()
+
+
+def pandas_clustered(frame):
+    """Return the se of eight metrics: the larger of the plain one and the one clustered by seed."""
+    error = frame["selected_rank"] - frame["true_rank"]
+    scores = pandas_scores(frame).assign(bias=error, failure_rate=error.isna()).astype(float)
+    cells = scores.groupby([frame["scenario"], frame["seed"]], sort=False)
+    total, m = cells.sum(), cells.count()
+    n = m.groupby("scenario").transform("sum")
+    mean = total.groupby("scenario").transform("sum") / n
+    u = ((total - m * mean) / np.sqrt(n * (n - m))).groupby("seed").sum()
+    scenarios = scores.groupby(frame["scenario"], sort=False)
+    plain = (scenarios.var() / scenarios.count()).sum()
+    variance = np.maximum(plain, (u**2).sum())
+    return (np.sqrt(variance) / (scenarios.count() > 0).sum()).tolist()
 
 
 def polars_group_by(frame):
@@ -207,6 +225,27 @@ def row_contests():
         "counter loop",
         lambda: grouped(csv.DictReader(lines)),
         lambda: parsing(csv.DictReader(lines)),
+    )
+
+
+def replicate_contests():
+    """Yield the same for error bars, where 20 scenarios share 10,000 seeds."""
+    rng = np.random.default_rng(0)
+    scenario, seed = np.indices((20, 10_000)).reshape(2, -1)
+    true = scenario % 4
+    error = np.rint((rng.normal(size=10_000)[seed] + rng.normal(size=len(seed))) / 2).astype(int)
+    ranks = {"true_rank": true, "selected_rank": np.maximum(true + error, 0)}
+    frame = pd.DataFrame({"scenario": scenario, "seed": seed, **ranks})
+
+    def standard_errors():
+        summary = summarize(frame, scenario_groups="scenario", replicate="seed")
+        return {name: estimate.se for name, estimate in summary.items()}
+
+    yield (
+        "200,000 runs with replicate",
+        "pandas CR2",
+        standard_errors,
+        lambda: pandas_clustered(frame),
     )
 
 
@@ -334,7 +373,7 @@ def main():
     versions = (f"{module.__name__} {module.__version__}" for module in (np, pd, pl))
     print(f"Python {platform.python_version()}", *versions, platform.machine(), sep=", ")
     print(f"{'input':35}{'peer':22}{'our ms':>9}{'ratio':>8}")
-    for name, peer_name, ours, peer in chain(contests(), row_contests()):
+    for name, peer_name, ours, peer in chain(contests(), row_contests(), replicate_contests()):
         np.testing.assert_allclose(list(ours().values()), peer(), rtol=1e-12, err_msg=name)
         race(name, peer_name, ours, peer)
     imports = partial(import_only, "rank_scorer"), partial(import_only, "numpy")
