@@ -46,12 +46,13 @@ class RowReader:
         start = 0
         while True:
             cells, at_blank = self._read_to_blank(islice(rows, size), start)
-            if cells:
-                columns = [cells[offset::width] for offset in range(width)]
+            columns = [cells[offset::width] for offset in range(width)]
+            del cells  # Or the garbage collector would scan it while the chunk is checked.
+            if columns[0]:
                 yield Chunk(start, columns, self._options)
             elif not at_blank:
                 return
-            start += len(cells) // width
+            start += len(columns[0])
             if at_blank:
                 start += 1
             self._getters.clear()
