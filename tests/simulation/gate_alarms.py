@@ -19,8 +19,8 @@ DESIGNS = [  # The kind of each scenario.
     ["null"] * 6 + ["strong", "weak"] * 7,
 ]
 RESEEDED_TRIALS = 400
-SIZES = [(3, 50), (20, 100), (3, 400)]  # Scenarios, and seeds in each.
-ERRORS = [{1: 0.1}, {1: 0.3, 2: 0.1}, {1: 0.1, 20: 0.1}, {1: 0.1, 20: 0.02}]  # Size: chance.
+SIZES = [(3, 50), (3, 400), (20, 100), (20, 400)]  # Scenarios, and seeds in each.
+ERRORS = [{1: 0.1}, {1: 0.1, 100: 0.1}, {1: 0.1, 100: 0.02}]  # Size: chance.
 MARGINS = {"one margin": replaced("2 * margin", "margin"), "two margins": GATE}
 
 
