@@ -197,7 +197,8 @@ def summarize(
     allow for it. Without it, runs are assumed to be independent. Even with no errors, 20 shared
     seeds give a rate an upper bound of 0.17. More seeds lower it, and more scenarios do not. If a
     counter restarts in each scenario but the seeds differ, name the scenario's fields as well:
-    `replicate=["scenario", "rep"]`.
+    `replicate=["scenario", "rep"]`. Text that is a whole number in plain digits, such as "7" or
+    "7.0", is that number, so a file's seeds are those held in memory. Other text stays text.
 
     A rate gets Wilson's interval in one scenario, and a corrected score interval over several.
     `mae` and `bias` get value ± z·se, widened for errors that no run happened to show. The
