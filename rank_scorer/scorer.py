@@ -14,7 +14,7 @@ from ._input.trials import chunks_from_trial, freeze_groups, number_labels
 from ._input.values import clean_label, quote
 from ._options import Groups, OnFailure, OnUndefined, check_choice, choose_metrics, make_request
 from ._report.notes import why_undefined
-from ._tally import Tally, exact_mean
+from ._tally import Tally, Terms, exact_mean
 from .metrics import METRICS
 
 
@@ -30,7 +30,7 @@ class _Options:
     on_failure: OnFailure = "raise"
     fields: Sequence[str] = RANK_FIELDS
     metrics: Iterable[str] | None = None
-    on_undefined: OnUndefined = "warn"
+    on_undefined: OnUndefined = "raise"
     _label_keys = ()  # The index of scenario_groups, if that was a pandas series. Not an option.
 
     def __post_init__(self) -> None:
@@ -117,7 +117,8 @@ Args:
     on_failure: As in `score_runs`: "raise", "drop" or "penalize".
     fields: The names of the true and the selected rank in records and tables.
     metrics: The metrics wanted, in order. By default those of `score_runs`.
-    on_undefined: What a NaN metric does: "warn" (`UndefinedMetricWarning`), "raise" or "nan".
+    on_undefined: What a NaN metric does. "raise" stops, since NaN can make a sweep pick the wrong
+        design. "nan" returns it, and "warn" does so with an `UndefinedMetricWarning`.
 
 Examples:
     >>> RankSelectionScorer(metrics=["mae"]).score({"true_rank": 3}, [3, 4])
@@ -133,15 +134,29 @@ def _score(options: _Options, truth: object, observations: object) -> dict[str, 
     terms = tally.terms(methods[None])
     scores = {name: exact_mean(parts) for name, parts in terms.items()}
     if options.on_undefined != "nan" and any(map(math.isnan, scores.values())):
-        causes = " ".join(why_undefined(terms))
-        message = (
-            f"{causes} If the trial has no runs of a kind, add some, or leave their metric out of "
-            "both metrics= and the observables. If runs failed, choose on_failure='penalize', and "
-            "score only failure_rate and the three rates that it penalizes. on_undefined='nan' "
-            "accepts NaN, which can mislead a front or a search"
-        )
+        message = _explain_undefined(terms)
         if options.on_undefined == "raise":
             with request:  # A used iterator is told to be made again.
                 raise ValueError(message)
         warnings.warn(message, UndefinedMetricWarning, stacklevel=3)
     return scores
+
+
+def _explain_undefined(terms: dict[str, Terms]) -> str:
+    """Say which metrics are NaN and why, and give the cures for that cause."""
+    if any(not sums.n for parts in terms.values() for sums in parts.values()):
+        # To keep whatever is defined would leave the failures uncounted, so no list is offered.
+        cure = (
+            "Mend the method, or count its failures against it: under on_failure='penalize', "
+            "score only exact_rate, failure_rate, and type_i_rate or power_rate if every trial has "
+            "runs of their kind"
+        )
+    else:
+        defined = [name for name, parts in terms.items() if parts] or ["exact_rate"]
+        cure = f"Add runs of that kind to the trial, or give the scorer metrics={defined}"
+    causes = " ".join(why_undefined(terms))
+    return (
+        f"{causes} NaN can make a sweep pick the wrong design. {cure}. Build the observables from "
+        "the scorer's maximize and minimize. on_undefined='nan' is right for a table that is only "
+        "read and never ranked, as from a grid with both null and signal trials"
+    )

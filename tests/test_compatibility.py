@@ -41,7 +41,9 @@ def test_stored_pickles_open_whole(version):
 
 def test_objects_from_the_first_release_still_work():
     _, *runs, default, named, labelled, table, summary, scenarios, _ = load("0.1.0")
-    assert default == RankSelectionScorer()
+    assert default == RankSelectionScorer(on_undefined="warn")  # Its release's default.
+    with pytest.warns(rank_scorer.UndefinedMetricWarning):
+        assert default.score(3, 4)["mae"] == 1
     assert named == RankSelectionScorer(
         scenario_groups=["n", "p"], fields=["k", "j"], on_undefined="raise"
     )
@@ -102,9 +104,9 @@ print(Scorer(scenario_groups=["n", "p"], on_failure="drop", fields=["k", "j"], m
 print(Scorer(scenario_groups=[object(), frozenset("abc"), "a", "a"], on_undefined="nan"))"""
     defaults = "on_failure='raise', fields=('true_rank', 'selected_rank'), metrics=None"
     assert run_python("-c", code, PYTHONHASHSEED=hash_seed).splitlines() == [
-        f"RankSelectionScorer(scenario_groups=None, {defaults}, on_undefined='warn')",
+        f"RankSelectionScorer(scenario_groups=None, {defaults}, on_undefined='raise')",
         "RankSelectionScorer(scenario_groups=('n', 'p'), on_failure='drop', fields=('k', 'j'), "
-        "metrics=('mae',), on_undefined='warn')",
+        "metrics=('mae',), on_undefined='raise')",
         f"RankSelectionScorer(scenario_groups=(0, 1, 2, 2), {defaults}, on_undefined='nan')",
     ]
 

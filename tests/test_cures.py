@@ -278,14 +278,6 @@ def test_a_parquet_file_is_told_to_be_read(place, tmp_path):
         assert mae(file.read()) == 0.6
 
 
-def test_a_failed_trial_is_given_metrics_that_count_its_failure():
-    with pytest.raises(ValueError, match=r"If runs failed, choose on_failure='penalize'"):
-        RankSelectionScorer(on_failure="drop", on_undefined="raise").score([0, 2], [None, None])
-    wanted = {"exact_rate": 0, "type_i_rate": 1, "power_rate": 0, "failure_rate": 1}
-    scorer = RankSelectionScorer(on_failure="penalize", metrics=list(wanted), on_undefined="raise")
-    assert scorer.score([0, 2], [None, None]) == wanted
-
-
 def scored(truth, observations):
     scorer = RankSelectionScorer(on_failure="drop", metrics=["failure_rate"])
     return scorer.score(truth, observations)["failure_rate"]

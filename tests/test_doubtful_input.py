@@ -573,7 +573,7 @@ ATTRIBUTES = {
     "on_failure": "drop",
     "fields": ("k", "j"),
     "metrics": ["mae"],
-    "on_undefined": "raise",
+    "on_undefined": "warn",
 }
 
 

@@ -116,7 +116,7 @@ def test_a_difference_tells_of_either_batch_and_of_its_labels():
 
 
 def test_an_undefined_score_tells_of_the_iterator():
-    score = RankSelectionScorer(on_undefined="raise").score
+    score = RankSelectionScorer().score
     assert refusal(score, 3, iter([3])).endswith(AGAIN)
     assert "iterator" not in refusal(score, 3, [3])
 

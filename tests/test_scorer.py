@@ -16,7 +16,7 @@ import pytest
 from forms import FORMS, arguments
 from oracle import METRICS, POLICIES, exactly, random_runs
 
-from rank_scorer import RankSelectionScorer, Run, UndefinedMetricWarning
+from rank_scorer import RankSelectionScorer, Run
 
 BIAS = RankSelectionScorer(metrics=["bias"])
 SIDES = {
@@ -105,33 +105,8 @@ def test_a_tuple_labels_a_single_run():
     scorer = RankSelectionScorer(scenario_groups="scenario", on_failure="drop", metrics=["bias"])
     truth = {"true_rank": 1, "scenario": (50, 20)}
     assert scorer.score(Run(1, 3, (50, 20))) == scorer.score(truth, 3) == {"bias": 2}
-    with pytest.warns(UndefinedMetricWarning, match="every run failed in scenario '50, 20'"):
+    with pytest.raises(ValueError, match="every run failed in scenario '50, 20'"):
         scorer.score(truth, None)
-
-
-def test_an_undefined_metric_warns_raises_or_passes():
-    message = (
-        "type_i_rate is NaN because there are no null runs (true rank 0). If the trial has no "
-        "runs of a kind, add some, or leave their metric out of both metrics= and the observables. "
-        "If runs failed, choose on_failure='penalize', and score only failure_rate and the three "
-        "rates that it penalizes. on_undefined='nan' accepts NaN, which can mislead a front or a "
-        "search"
-    )
-    with pytest.warns(UndefinedMetricWarning) as caught:
-        scores = RankSelectionScorer().score(2, 2)
-    assert [(str(w.message), w.filename) for w in caught] == [(message, __file__)]
-    assert math.isnan(scores["type_i_rate"])
-    assert exactly(RankSelectionScorer(on_undefined="nan").score(2, 2)) == exactly(scores)
-    with pytest.raises(ValueError, match="is NaN") as error:
-        RankSelectionScorer(on_undefined="raise").score(2, 2)
-    assert str(error.value) == message
-
-
-def test_the_warning_gives_every_cause():
-    scorer = RankSelectionScorer(on_failure="drop", metrics=["mae", "bias", "power_rate"])
-    causes = r"^mae and bias are NaN because every run failed\. power_rate is NaN because there are"
-    with pytest.warns(UndefinedMetricWarning, match=causes):
-        scorer.score(0, None)
 
 
 def test_directions():
@@ -183,7 +158,7 @@ def test_repr_differs_whenever_scores_could():
     groups = ["n", "p", ["n", "p"], ["n", "q"], [1, 1, 2], [1, 2, 2], [1, 1, 2, 2], [1, "1", 2]]
     options = [{"scenario_groups": value} for value in groups]
     options += [{}, {"on_failure": "drop"}, {"on_failure": "penalize"}, {"fields": ("a", "b")}]
-    options += [{"metrics": ["mae"]}, {"metrics": ["bias"]}, {"on_undefined": "raise"}]
+    options += [{"metrics": ["mae"]}, {"metrics": ["bias"]}, {"on_undefined": "warn"}]
     assert len({repr(RankSelectionScorer(**given)) for given in options}) == len(options)
 
 

@@ -1,8 +1,9 @@
 """The scorer inside the real trade-study."""
 
 import math
+import re
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
@@ -69,9 +70,9 @@ def test_run_grid(n_jobs):
 
 def test_an_undefined_metric_is_not_silent():
     with pytest.warns(UndefinedMetricWarning, match="type_i_rate"):
-        sweep(OneRun(), RankSelectionScorer())
+        sweep(OneRun(), RankSelectionScorer(on_undefined="warn"))
     with pytest.raises(ValueError, match="type_i_rate is NaN"):
-        sweep(OneRun(), RankSelectionScorer(on_undefined="raise"), n_jobs=2)
+        sweep(OneRun(), RankSelectionScorer(), n_jobs=2)
 
 
 def test_resuming_from_a_checkpoint(tmp_path):
@@ -96,6 +97,27 @@ def test_a_cache_is_reused_only_for_the_same_options(tmp_path):
 
     assert cached(Batches(), "penalize") == cached(Batches(budget=0), "penalize") == EXPECTED
     assert cached(Batches(), "drop") == [expected(c, rep, "drop") for c in GRID for rep in (0, 1)]
+
+
+@pytest.mark.parametrize("store", ["checkpoint", "cache"])
+def test_what_was_keyed_on_the_default_of_0_7_resumes_under_warn(store, tmp_path):
+    stored = (
+        "RankSelectionScorer(scenario_groups='scenario', on_failure='penalize', "
+        "fields=('true_rank', 'selected_rank'), metrics=None, on_undefined='warn')"
+    )
+    warning = replace(SCORER, on_undefined="warn")
+
+    def run(world, scorer, key):
+        options = {"checkpoint_path": tmp_path / "ledger", "checkpoint_key": key}
+        if store == "cache":
+            identity = {"revision": key, "replicate_namespace": "test", "fidelity": "full"}
+            options = {"cache": ts.EvaluationCache(tmp_path / "cache", **identity)}
+        return sweep(world, scorer, **options).scores.tolist()
+
+    run(Batches(), warning, stored)
+    with pytest.raises(InterruptedError if store == "cache" else ValueError):
+        run(Batches(budget=0), SCORER, repr(SCORER))
+    assert run(Batches(budget=0), warning, repr(warning)) == EXPECTED
 
 
 def test_a_study_carries_the_best_design_forward():
@@ -225,6 +247,34 @@ class Offset:
         return 3, 3 + self.offset
 
 
+def test_nan_spoils_a_front_and_the_errors_list_of_metrics_mends_it():
+    class Shifted:
+        def generate(self, config, *, rep=0):
+            return 3, [3 + config["shift"], 3]
+
+    def front(scorer):
+        grid = [{"shift": shift} for shift in (4, 2, 0, -1, -3)]
+        results = ts.run_grid(Shifted(), scorer, grid, observables(scorer))
+        return ts.extract_front(results.scores, [o.direction for o in observables(scorer)]).tolist()
+
+    assert front(RankSelectionScorer(on_undefined="nan")) != [2]
+    with pytest.raises(ValueError, match="type_i_rate is NaN") as caught:
+        front(RankSelectionScorer())
+    cured = eval(f"RankSelectionScorer({re.search('metrics=.*]', str(caught.value))[0]})")
+    assert front(cured) == [2]
+    factors = [ts.Factor("shift", ts.FactorType.CATEGORICAL, levels=[0, 2])]
+    assert (
+        len(ts.run_adaptive(Shifted(), cured, factors, observables(cured), n_trials=4).configs) == 4
+    )
+
+
+def test_a_grid_of_null_and_signal_trials_is_read_under_nan():
+    world = Scripted(null=[(0, 0), (0, 1)], signal=[(2, 2), (2, 2)])
+    scorer = RankSelectionScorer(metrics=["power_rate", "type_i_rate"], on_undefined="nan")
+    results = ts.run_grid(world, scorer, world.grid, observables(scorer), n_reps=2)
+    np.testing.assert_equal(results.aggregate_replicates().scores, [[np.nan, 0.5], [1, np.nan]])
+
+
 def test_a_simulators_fields_must_be_in_the_checkpoint_key(tmp_path):
     def run(offset, folder, key):
         scorer = RankSelectionScorer(metrics=["mae"])
@@ -244,7 +294,7 @@ def test_the_warning_is_shown_only_for_the_first_sweep():
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default")
         for _ in range(2):
-            sweep(OneRun(), RankSelectionScorer())
+            sweep(OneRun(), RankSelectionScorer(on_undefined="warn"))
     assert [warning.category for warning in caught] == [UndefinedMetricWarning]
 
 

@@ -77,7 +77,7 @@ def run_study(folder):
 def run_phase(folder, phase, names):
     """Make each trial that the phase's checkpoint lacks. A trial is one config on one replicate."""
     # The scorer stops the study at the first bad run, or when a trial loses a whole scenario.
-    scorer = RankSelectionScorer(metrics=["exact_rate"], on_undefined="raise", **design.SCORING)
+    scorer = RankSelectionScorer(metrics=["exact_rate"], **design.SCORING)
     run_grid(
         Simulator(folder / phase, SETTINGS["seeds"][phase]),
         scorer,
