@@ -45,7 +45,7 @@ class _Options:
         with request:
             object.__setattr__(self, "scenario_groups", freeze_groups(groups, request))
         with suppress(Exception):  # There may be no index, or one whose keys cannot be read.
-            keys = tuple(map(clean_label, index_of(groups)))
+            keys = tuple(clean_label(key) for key in index_of(groups))
             object.__setattr__(self, "_label_keys", keys)
 
     @property
@@ -73,18 +73,19 @@ class _Options:
 
 
 def _refuse_ignored_attributes(options: _Options) -> None:
-    """Refuse an option that took its default, although a class attribute says otherwise.
+    """Refuse an option that has its default, passed or not, if a class attribute says otherwise.
 
     The class itself is not refused, or its stored instances would no longer open.
     """
     for name in _Options.__dataclass_fields__:
-        default = options.__dataclass_fields__[name].default
+        default = repr(options.__dataclass_fields__[name].default)
         attribute = getattr(type(options), name)
-        is_set = repr(attribute) != repr(default) and not inspect.isdatadescriptor(attribute)
-        if is_set and getattr(options, name) is default:
+        is_set = repr(attribute) != default and not inspect.isdatadescriptor(attribute)
+        if is_set and repr(getattr(options, name)) == default:
             raise TypeError(
                 f"{type(options).__name__} sets {name} as a class attribute, which would be "
-                f"ignored. Pass it as an argument: {name}={quote(attribute)}"
+                f"ignored. Remove the attribute. If you want its value, give the argument "
+                f"{name}={quote(attribute)}"
             )
 
 

@@ -169,7 +169,7 @@ class SummaryTable(_Results[Any, Summary]):
             return markdown.render(rows, "", [remark])
         for label, *figures in zip(self, *cells, strict=True):
             parts = label if len(headings) > 1 else [label]
-            rows.append([*map(notes.label_text, parts), *figures])
+            rows.append([notes.label_text(part) for part in parts] + figures)
         remarks = notes.merge({label: summary.notes for label, summary in self.items()})
         key = markdown.legend("± is the wider side", self._confidence)
         return markdown.render(rows, key, remarks, labels=len(headings))
@@ -231,9 +231,13 @@ def compare(
     """Summarize each method of a long table, in one pass.
 
     `by` gives each run's method, in any form that `scenario_groups` takes. The other arguments are
-    those of `summarize`. A method that lacks a scenario which another has gets a note, and with
-    `replicate` so does one that has fewer runs in a scenario. If `by` and `scenario_groups` share
-    fields, only rows that agree on those are held against each other.
+    those of `summarize`. Rows that share no scenario get a note, and with `replicate` so does a row
+    that has fewer runs in a scenario than another. If `by` and `scenario_groups` share fields, only
+    rows that agree on those are held against each other.
+
+    Raises:
+        ValueError: Two rows share some scenarios but not all, so that one could win by lacking the
+            hard ones. In a breakdown by a factor of the data, name it in `scenario_groups` too.
 
     Examples:
         >>> table = compare(2, [2, 2, 2, 4], by=["horn", "horn", "kaiser", "kaiser"])
@@ -276,9 +280,10 @@ def difference(
     """Estimate each metric of `runs` minus that of `baseline`, from runs on the same data sets.
 
     The batches may have any form. Runs pair by scenario and `replicate`, in any order, or else by
-    position, which cannot see rows out of order. Per-run labels serve both batches. The options
-    are those of `summarize`. A pair counts in a metric if both of its runs do, so with failures
-    the value need not be one summary minus the other. The interval is that of `bias`.
+    position, which cannot see rows out of order. Per-run labels serve both batches by position, so
+    if `replicate` names fields, `scenario_groups` must too. The options are those of `summarize`.
+    A pair counts in a metric if both of its runs do, so with failures the value need not be one
+    summary minus the other. The interval is that of `bias`.
 
     Raises:
         ValueError: A run has no partner or several, or the true ranks of a pair differ.

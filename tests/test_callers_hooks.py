@@ -2,8 +2,10 @@
 
 import traceback
 from collections import UserDict
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
+from itertools import count
 
 import numpy as np
 import pytest
@@ -83,3 +85,37 @@ def test_an_error_that_carries_data_is_not_reworded(args):
 def test_a_refusal_is_one_error_and_not_a_chain(call):
     error = caught_from(call, [ROW, {**ROW, "selected_rank": -1}], ValueError)
     assert (error.__context__, error.__cause__) == (None, None)
+
+
+@pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
+@pytest.mark.parametrize("hook", HOOKS.values(), ids=HOOKS)
+def test_stop_iteration_does_not_pass_for_the_end_of_the_runs(hook, call):
+    def fit(*_):
+        raise StopIteration("no eigenvalues")
+
+    for runs in ([hook(fit), ROW], [ROW, hook(fit)]):
+        assert caught_from(call, runs, RuntimeError).__cause__.args == ("no eigenvalues",)
+
+
+@pytest.mark.parametrize("option", ["by", "scenario_groups", "replicate"])
+@pytest.mark.parametrize("method", ["__hash__", "as_py"])
+@pytest.mark.parametrize("spell", [lambda x: x, lambda x: (1, x)], ids=["whole", "a part"])
+def test_stop_iteration_at_any_one_call_never_changes_a_figure(spell, method, option):
+    def figures(failing_call):
+        calls = count()
+
+        def answer(label):
+            if next(calls) == failing_call:
+                raise StopIteration
+            return id(label)
+
+        kind = type("Label", (), {method: answer})
+        labels = [spell(kind()), spell(kind())] * 4
+        table = compare(1, [5, 1, 1, 1, 1, 2, 3, 1], **{"by": [0] * 8, option: labels})
+        return list(table.values()), next(calls)
+
+    expected, calls = figures(None)
+    assert calls >= 2
+    for failing_call in range(calls):
+        with suppress(RuntimeError, StopIteration):
+            assert figures(failing_call)[0] == expected

@@ -10,7 +10,7 @@ from oracle import EIGHT
 from processes import run_python
 
 import rank_scorer
-from rank_scorer import RankSelectionScorer, Summary, SummaryTable, compare
+from rank_scorer import RankSelectionScorer, Summary, SummaryTable, summarize
 
 PICKLES = Path(__file__).parent / "pickles"
 VERSIONS = sorted(path.stem for path in PICKLES.glob("*.pickle"))
@@ -48,10 +48,10 @@ def test_objects_from_the_first_release_still_work():
         scenario_groups=["n", "p"], fields=["k", "j"], on_undefined="raise"
     )
     assert labelled.score(1, [1, 1, 4]) == {"bias": 1.5}
-    fresh = compare(runs, by=list("xxxy"), scenario_groups="scenario", on_failure="penalize")
+    fresh = summarize(runs[:3], scenario_groups="scenario", on_failure="penalize")
     for name, estimate in summary.items():
-        assert repr(estimate.value) == repr(fresh["x"][name].value)
-    gap = summary["exact_rate"] - fresh["x"]["exact_rate"]
+        assert repr(estimate.value) == repr(fresh[name].value)
+    gap = summary["exact_rate"] - fresh["exact_rate"]
     assert (gap.value, gap.n, gap.low < 0 < gap.high) == (0, 6, True)
     assert str(table).splitlines()[2].startswith("| x      | 0.250 ±0.")
     assert str(scenarios).splitlines()[3].startswith("| b, None  | 0.000 ±0.793 |")

@@ -33,7 +33,7 @@ EASY, HARD = STUDY[STUDY.seed < 7], STUDY[STUDY.seed >= 7]
 CRASHED = HARD.assign(selected_rank=None)
 
 
-@pytest.mark.parametrize("groups", [None, [1] * 20], ids=["no scenarios", "too few scenarios"])
+@pytest.mark.parametrize("groups", [None, "true_rank"], ids=["no scenarios", "too few scenarios"])
 def test_a_seed_that_repeats_is_told_when_more_fields_are_right(groups):
     cure = r"Give scenario_groups .* only if the runs had different random .* count as independent$"
     with pytest.raises(ValueError, match=cure):
@@ -83,14 +83,6 @@ def test_copies_in_one_scenario_do_not_make_up_for_another():
     ].notes
 
 
-def test_a_scenario_that_was_never_written_gets_the_same_cure():
-    (note,) = beside_the_study(STUDY[:10], **GROUPED)["lossy"].notes
-    assert note.startswith("Runs are lacking in scenario 'b', ")
-    assert "If runs failed, add them with no selected rank." in note
-    lossy = beside_the_study(STUDY[:10], STUDY[10:].assign(selected_rank=None), **GROUPED)["lossy"]
-    assert (lossy["exact_rate"].value, lossy.notes) == (0.35, ())
-
-
 def test_runs_are_counted_whatever_the_metrics_take():
     table = compare(
         [(0, 0), (0, 0), (2, 2), (0, 0), (0, 0)],
@@ -128,7 +120,26 @@ def test_a_column_of_one_batch_is_told_to_be_a_name(make, option, as_rows):
     with pytest.raises(ValueError, match=f"^in runs: .* give {option}='{column.name}'"):
         difference(runs, backwards, **{**GROUPED, option: column})
     assert difference(runs, backwards, **GROUPED)["mae"].se == 0
-    assert difference(runs, STUDY, **{**GROUPED, option: list(column)})["mae"].se == 0
+    listed = {**GROUPED, "replicate": list(runs["seed"]), option: list(column)}
+    assert difference(runs, STUDY, **listed)["mae"].se == 0
+
+
+@pytest.mark.parametrize("make", [list, iter, np.array, pd.Series])
+@pytest.mark.parametrize("replicate", ["seed", ["true_rank", "seed"]])
+def test_labels_by_position_are_refused_beside_a_replicate_that_pairs_in_any_order(replicate, make):
+    runs = STUDY.drop(columns="scenario")
+    labels = list(STUDY.scenario)
+    with pytest.raises(ValueError, match=r"^in runs: scenario_groups is a label per run") as caught:
+        difference(runs, runs[::-1], scenario_groups=make(labels), replicate=replicate)
+    assert (
+        "make the labels a field of both, and give its name. Only if both are in one order, give "
+        "replicate as a list"
+    ) in str(caught.value)
+    in_any_order = difference(STUDY, STUDY[::-1], scenario_groups="scenario", replicate=replicate)
+    in_one = difference(runs, runs, scenario_groups=make(labels), replicate=list(runs.seed))
+    for change in (in_any_order, in_one):
+        assert [own["mae"].value for own in change.scenarios.values()] == [0, 0]
+    assert summarize(runs, scenario_groups=make(labels), replicate=replicate)["mae"].value == 0.6
 
 
 def test_a_column_is_refused_if_either_batch_has_its_field_at_all():

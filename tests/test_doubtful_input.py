@@ -109,6 +109,20 @@ def test_rows_out_of_step(call):
     assert refusal(call).startswith("the indexes of ")
 
 
+@pytest.mark.parametrize("gaps", list(product([None, math.nan, pd.NA], repeat=2)), ids=str)
+@pytest.mark.parametrize("spell", [lambda key: key, lambda key: (key, 1)], ids=["whole", "a part"])
+@pytest.mark.parametrize("key", ["a", 5])
+def test_a_missing_key_is_one_key_however_it_is_spelt(key, spell, gaps):
+    def column(*keys):
+        return pd.Series([1, 2], pd.Index(list(map(spell, keys)), object, tupleize_cols=False))
+
+    ours = column(key, gaps[0])
+    scorer = RankSelectionScorer(scenario_groups=ours, metrics=["bias"])
+    for score in (partial(bias, ours), lambda selected: scorer.score([1, 2], selected)["bias"]):
+        assert "different orders" in refusal(score, column(gaps[1], key))
+        assert score(column(key, gaps[1])) == 0
+
+
 def test_two_batches_out_of_step():
     runs = FRAME.assign(seed=[7, 8, 9])
     message = refusal(difference, runs, runs[::-1])
@@ -586,12 +600,24 @@ def test_an_option_set_as_a_class_attribute(name, decorate):
     with pytest.raises(TypeError) as caught:
         custom()
     assert str(caught.value) == (
-        f"Custom sets {name} as a class attribute, which would be ignored. Pass it as an "
-        f"argument: {name}={value!r}"
+        f"Custom sets {name} as a class attribute, which would be ignored. Remove the attribute. "
+        f"If you want its value, give the argument {name}={value!r}"
     )
     with pytest.raises(TypeError, match=r"^Child sets "):
         type("Child", (custom,), {})()
     assert vars(custom(**{name: value})) == vars(RankSelectionScorer(**{name: value}))
+
+
+@pytest.mark.parametrize("policy", ["raise", "RAISE".lower()], ids=["interned", "not"])
+def test_a_default_that_is_passed_against_a_class_attribute_is_told_to_remove_it(policy):
+    class Custom(RankSelectionScorer):
+        on_failure = "drop"
+
+    with pytest.raises(TypeError, match="Remove the attribute"):
+        Custom(on_failure=policy)
+    assert Custom(on_failure="penalize").score([0, 2, 2], [0, 2, None])["power_rate"] == 0.5
+    del Custom.on_failure
+    assert Custom(on_failure=policy).on_failure == "raise"
 
 
 @pytest.mark.parametrize("slots", [False, True])

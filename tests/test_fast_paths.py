@@ -58,4 +58,4 @@ def test_the_indexes_of_two_parts_of_a_frame_are_told_apart_by_one_key(keys, mon
     frame = frame.set_index(keys)
     for ours, theirs in [(frame[::2], frame[1::2]), (frame[1:], frame[:-1])]:
         assert difference(ours, theirs)["mae"].value == 0
-    assert len(cleaned) == 2
+    assert len(cleaned) == 2 * len(keys)

@@ -27,18 +27,19 @@ def test_compare_equals_summarize_on_each_method(make, groups):
     for seed in range(9):
         policy = POLICIES[seed % 3]
         rows = [
-            {"method": "cab"[i % 3], "k": true, "j": selected, "s": label}
-            for i, (true, selected, label) in enumerate(random_runs(seed, policy != "raise") * 2)
+            {"method": method, "k": true, "j": selected and selected // share, "s": label}
+            for true, selected, label in random_runs(seed, policy != "raise")
+            for share, method in enumerate("cab", 1)
         ]
         options = {"scenario_groups": groups, "on_failure": policy, "fields": ("k", "j")}
         table = compare(make(rows), by="method", confidence=0.8, **options)
-        assert list(table) == list("cab"[: len(rows)])
+        assert list(table) == list("cab")
         for method, summary in table.items():
             own = (row for row in rows if row["method"] == method)
             alone = summarize(own, confidence=0.8, **options)
             assert spelt(summary) == spelt(alone)
             assert spelt(summary.scenarios) == spelt(alone.scenarios)
-            assert summary.notes[: len(alone.notes)] == alone.notes
+            assert summary.notes == alone.notes
 
 
 def test_by_takes_every_form_beside_every_form_of_scenario_groups():
@@ -69,10 +70,8 @@ def test_failed_runs_stop_a_summary_by_default():
         compare(1, [None], by=["a"])
 
 
-def test_a_method_that_lacks_scenarios_gets_a_note():
-    runs = [*RUNS, *RUNS[:2], *RUNS]
-    table = compare(runs, by=list("xxxxxyyzzzzz"), scenario_groups="scenario")
-    assert table["x"].notes == table["z"].notes == ()
+def test_rows_that_share_no_scenario_get_a_note():
+    table = compare([*RUNS, *RUNS[:2]], by=list("yyxxxzz"), scenario_groups="scenario")
     undefined, lacking = table["y"].notes
     assert undefined == "power_rate is NaN because there are no signal runs (true rank above 0)."
     assert lacking.startswith("Runs are lacking in scenario 'a', ")
@@ -99,8 +98,8 @@ def test_a_breakdown_by_a_field_of_the_scenarios_lacks_nothing(by, groups):
 
 
 def test_a_breakdown_still_notes_what_is_really_lacking():
-    noted = breakdown([("b", 20, 6)], by=["method", "n"], scenario_groups=["n", "p"])
-    assert list(noted) == [("b", 20)]
+    noted = breakdown([("a", 20, 5), ("b", 20, 6)], by=["method", "n"], scenario_groups=["n", "p"])
+    assert list(noted) == [("a", 20), ("b", 20)]
     assert noted["b", 20][0].startswith("Runs are lacking in scenario '20, 6', ")
 
 
@@ -137,7 +136,8 @@ def test_chosen_metrics_do_not_hide_failures(policy, metrics, counted):
 
 
 def test_fields_that_differ_only_in_case_are_not_shared():
-    assert list(breakdown([("a", 20, 6), ("b", 20, 6)], by="n", scenario_groups="N")) == [20]
+    lacking = [(method, *cell) for method in "ab" for cell in [(10, 5), (20, 6)]]
+    assert list(breakdown(lacking, by="n", scenario_groups="N")) == [10, 20]
 
 
 def test_metrics_choose_what_every_part_of_a_result_holds():

@@ -47,7 +47,7 @@ def chunks_from_batch(runs: Any, request: Request) -> Iterator[Chunk]:
     if table.is_positional() or is_set_of_runs:
         return _chunks_from_rows(runs, request)
     if table.has_names:
-        true, selected = map(table.get, table.rank_keys())
+        true, selected = [table.get(key) for key in table.rank_keys()]
         return chunks_from_columns(true, selected, [table], request)
     if not is_array(runs):
         raise TypeError(f"{quote(runs)} is not a batch of runs. Give pairs, records or a table")

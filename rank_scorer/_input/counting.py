@@ -38,7 +38,7 @@ def count_distinct(columns: Sequence[Any]) -> Distinct | None:
 
 
 def _count_lists(columns: Sequence[Any]) -> Distinct:
-    columns = list(map(as_list, columns))
+    columns = [as_list(column) for column in columns]
     types = [list(map(type, ranks)) for ranks in columns[:2]]
     mixed = [kinds for kinds in types if kinds.count(kinds[0]) < len(kinds)]
     if len(columns) <= 4 and not mixed:
@@ -52,13 +52,14 @@ def _count_lists(columns: Sequence[Any]) -> Distinct:
 def _count_bytes(columns: Sequence[Any]) -> Distinct:
     """Pack each run into one integer, a byte per cell, which is counted faster than a tuple."""
     packed = bytearray(4 * len(columns[0]))
-    numberings: dict[int, dict[Any, int]] = {}
+    numberings = {}
     for offset, column in enumerate(columns):
         if offset < 2 and type(column[0]) is int:
             packed[offset::4] = column
         else:
-            numberings[offset] = defaultdict(count().__next__)
-            packed[offset::4] = map(numberings[offset].__getitem__, column)
+            numbering: dict[Any, int] = defaultdict(count().__next__)
+            packed[offset::4] = [numbering[cell] for cell in column]
+            numberings[offset] = numbering
     runs = Counter(array("I", packed))
     cells = array("I", runs).tobytes()
     distinct: list[Any] = [cells[offset::4] for offset in range(len(columns))]

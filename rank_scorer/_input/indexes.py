@@ -30,12 +30,19 @@ def _is_reordered(index: Any, other: Any) -> bool:
     """Compare a pandas index, or the tuple of keys that a scorer kept, with another index."""
     if len(index) != len(other):
         return False
-    # Cleaning every key is slow, and one clean key that the first lacks settles it.
+    # Cleaning every key is slow, and one plain key that the first lacks settles it.
     with suppress(Exception):  # pandas cannot subtract every type of index from every other.
-        if any(clean_label(key) == key for key in other.difference(index, sort=False)[:9]):
+        if any(_is_plain(key) for key in other.difference(index, sort=False)[:9]):
             return False
     with suppress(Exception):  # Keys that cannot be compared, such as lists, say nothing.
-        keys = list(map(clean_label, index))
-        other_keys = list(map(clean_label, other))
+        keys = [clean_label(key) for key in index]
+        other_keys = [clean_label(key) for key in other]
         return keys != other_keys and Counter(keys) == Counter(other_keys)
     return False
+
+
+def _is_plain(key: object) -> bool:
+    """Whether a key is clean, with no missing part, which another index may spell as NaN."""
+    if isinstance(key, tuple):
+        return all(_is_plain(part) for part in key)
+    return key is not None and clean_label(key) == key

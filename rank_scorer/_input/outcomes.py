@@ -40,7 +40,7 @@ def _count_chunk(chunk: Chunk, request: Request) -> Counted:
 
 def check_runs(chunk: Chunk, request: Request) -> Iterator[Outcome]:
     """Check each run in turn. Every run of every call comes through here."""
-    true, selected, *cells = map(as_list, chunk.columns)
+    true, selected, *cells = [as_list(column) for column in chunk.columns]
 
     def labels(option: str) -> Iterator[Hashable]:
         parts = [part for part, owner in zip(cells, chunk.options, strict=True) if owner == option]
@@ -52,7 +52,7 @@ def check_runs(chunk: Chunk, request: Request) -> Iterator[Outcome]:
     kinds = set(map(type, chain(true, selected)))
     is_plain = all(issubclass(kind, _PLAIN) and issubclass(kind, Hashable) for kind in kinds)
     check = _as_ranks if is_plain else _as_ranks.__wrapped__
-    ranks = map(check, repeat(request.on_failure), true, selected)
+    ranks = (check(request.on_failure, t, s) for t, s in zip(true, selected, strict=True))
     runs = zip(ranks, labels("by"), labels("scenario_groups"), labels("replicate"), strict=False)
     return numbered(runs, chunk.start)
 
@@ -63,7 +63,7 @@ def _map_cached(check: Callable[..., Any], *columns: Any) -> Iterator[Any]:
         distinct = set(map(hash, zip(*columns, strict=True)))
         if 2 * len(distinct) <= len(columns[0]):
             check = lru_cache(None, typed=True)(check)
-    return map(check, *columns)
+    return (check(*cells) for cells in zip(*columns, strict=True))
 
 
 @lru_cache(1024, typed=True)  # Untyped, True would hide behind an equal 1.

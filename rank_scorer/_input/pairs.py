@@ -1,14 +1,14 @@
 """Pair the runs of two batches that were made on the same data."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from itertools import chain, repeat, tee, zip_longest
 from typing import Any
 
 from .batches import chunks_from_batch
 from .containers import is_column, is_one_shot, load
-from .fields import Fields, has_field
+from .fields import has_field
 from .indexes import add_index
 from .outcomes import Counted, Outcome, Ranks, check_runs
 from .request import Request
@@ -59,7 +59,7 @@ def _read(name: str, runs: Any, labels: dict[str, Any], call: Request) -> _Runs:
             for column, index in request.indexes.items():
                 add_index(call.indexes, f"{column} in {name}", index, _ORDER_CURE)
         else:
-            _refuse_borrowed_labels(call, request.sources)
+            _refuse_labels_by_position(call, request)
         for chunk in chain([first], chunks):
             yield from enumerate(check_runs(chunk, request), chunk.start)
     except Exception as error:
@@ -69,16 +69,25 @@ def _read(name: str, runs: Any, labels: dict[str, Any], call: Request) -> _Runs:
     call.names |= request.names
 
 
-def _refuse_borrowed_labels(request: Request, batch: Sequence[Fields]) -> None:
-    """Refuse a column of labels that seems to come from one batch, since it would serve both."""
-    for option, labels in request.labels.items():
-        name = getattr(labels, "name", None) if is_column(labels) else None
-        if isinstance(name, str) and has_field(batch, name):
-            raise ValueError(
-                f"{option} is the column {name!r}, which would label both batches by position. To "
-                f"pair their runs in any order, give {option}={name!r}, with that field in both. "
-                "If they are in one order, give the column as a list"
-            )
+def _refuse_labels_by_position(call: Request, batch: Request) -> None:
+    """Refuse labels that serve both batches by position, where the runs may be in two orders."""
+    for option, labels in call.labels.items():
+        if labels is None or option in batch.names:
+            continue
+        name = getattr(labels, "name", None)
+        if isinstance(name, str) and has_field(batch.sources, name):
+            form = f"the column {name!r}"
+            cure = f"give {option}={name!r}, with that field in both"
+        elif "replicate" in batch.names:
+            form = "a label per run"
+            cure = "make the labels a field of both, and give its name"
+        else:
+            continue
+        raise ValueError(
+            f"{option} is {form}, which would label both batches by position. To pair their runs "
+            f"in any order, {cure}. Only if both are in one order, give replicate as a list, and "
+            "any other column of labels too"
+        )
 
 
 def _by_position(runs: _Runs, baseline: _Runs) -> Iterator[Outcome]:

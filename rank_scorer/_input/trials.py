@@ -38,7 +38,7 @@ def number_labels(groups: object) -> object:
     if not isinstance(groups, tuple) or could_be_names(groups):
         return groups
     numbers: dict[Hashable, int] = {}
-    labels = map(clean_label, groups)  # Unchecked, so that any stored scorer has its repr.
+    labels = [clean_label(label) for label in groups]  # Unchecked, so that any pickle has a repr.
     return tuple(numbers.setdefault(label, len(numbers)) for label in labels)
 
 

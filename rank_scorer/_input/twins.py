@@ -46,7 +46,7 @@ def _alike_in_every_part(labels: _Group) -> list[_Group]:
     """Split tuples of one length by each place in turn, and keep together what looks alike."""
     places = {}
     for place, parts in enumerate(zip(*labels, strict=True)):
-        alike = map(frozenset, _alike(dict.fromkeys(parts)))  # A frozenset keeps its hash.
+        alike = [frozenset(group) for group in _alike(dict.fromkeys(parts))]  # They keep a hash.
         places[place] = _file_under(iter, alike)
     groups = [labels]
     # The clearest places go first, so that few labels are left to be tried in several groups.

@@ -93,7 +93,7 @@ def as_label(option: str, *parts: object) -> Hashable:
     """Check a label, and return it in the one form that all its spellings share."""
     clean = _clean_replicate if option == "replicate" else clean_label
     value = parts if len(parts) > 1 else parts[0]
-    label = tuple(map(clean, parts)) if value is parts else clean(value)
+    label = tuple([clean(part) for part in parts]) if value is parts else clean(value)
     try:
         hash(label)
     except TypeError as error:
@@ -118,7 +118,7 @@ def _clean_replicate(value: object) -> Hashable:
         whole = _PLAIN_WHOLE.fullmatch(label)
         return int(whole[1]) if whole else label
     if isinstance(label, tuple):
-        return tuple(map(_clean_replicate, label))
+        return tuple([_clean_replicate(part) for part in label])
     return label
 
 
@@ -135,7 +135,7 @@ def clean_label(value: object) -> Hashable:
     if isinstance(value, str):
         return unicodedata.normalize("NFC", value.strip()) or None
     if isinstance(value, tuple):
-        return tuple(map(clean_label, value))
+        return tuple([clean_label(part) for part in value])
     if type(value) is int:  # The usual kind, which cannot be missing.
         return value
     return None if _is_missing(value) else value

@@ -18,7 +18,7 @@ _UNEQUAL_CURE = (
 
 def label_text(label: Hashable) -> str:
     """Spell a label for a reader."""
-    return ", ".join(map(str, label)) if isinstance(label, tuple) else str(label)
+    return ", ".join(str(part) for part in label) if isinstance(label, tuple) else str(label)
 
 
 def some_of(labels: Iterable[Hashable], count: int) -> str:
