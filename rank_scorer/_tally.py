@@ -10,7 +10,6 @@ from typing import Any, Literal
 
 from ._input.columns import Chunk, chunk_size
 from ._input.outcomes import Counted, count_outcomes
-from ._input.overlaps import refuse_overlaps
 from ._input.request import Request
 from ._input.twins import refuse_twins
 
@@ -115,7 +114,6 @@ class Tally:
                         sums.replicates.setdefault(y, []).extend(replicates)
             refuse_twins("by", methods)
             refuse_twins("scenario_groups", dict.fromkeys(chain(*methods.values())))
-            refuse_overlaps(methods, self.request.names.get("by", ()))
         return methods
 
     def terms(self, scenarios: Scenarios) -> dict[str, Terms]:

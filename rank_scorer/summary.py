@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from ._input.batches import chunks_from_arguments
 from ._input.fields import RANK_FIELDS
+from ._input.overlaps import refuse_overlaps
 from ._input.pairs import count_pairs
 from ._input.request import Request
 from ._options import (
@@ -197,8 +198,9 @@ def summarize(
     allow for it. Without it, runs are assumed to be independent. Even with no errors, 20 shared
     seeds give a rate an upper bound of 0.17. More seeds lower it, and more scenarios do not. If a
     counter restarts in each scenario but the seeds differ, name the scenario's fields as well:
-    `replicate=["scenario", "rep"]`. Text that is a whole number in plain digits, such as "7" or
-    "7.0", is that number, so a file's seeds are those held in memory. Other text stays text.
+    `replicate=["scenario", "rep"]`. Text that is a whole number as programs save one, such as "7",
+    "7.0" or "1e+05", is that number, so a file's seeds are those held in memory. Other text, such
+    as "1E3", stays text.
 
     A rate gets Wilson's interval in one scenario, and a corrected score interval over several.
     `mae` and `bias` get value ± z·se, widened for errors that no run happened to show. The
@@ -249,6 +251,8 @@ def compare(
     request = make_request(scenario_groups, on_failure, fields, by=by, replicate=replicate)
     summarizer = _Summarizer(request, metrics, confidence)
     methods = summarizer.read(chunks_from_arguments(runs, selected, request))
+    with request:  # A used iterator is told to be made again.
+        refuse_overlaps(methods, request.names.get("by", ()))
     # For each set of rows that are held against each other, the most runs in each scenario.
     fullest: dict[Hashable, dict[Hashable, int]] = defaultdict(dict)
     for method, scenarios in methods.items():

@@ -109,9 +109,9 @@ def test_notes_count_the_pairs_left_out():
         ),
         (
             [Run(1, 1, 50)],
-            [{"true_rank": "", "selected_rank": ""}, Run(1, 1, "50")],
+            [{"true_rank": "", "selected_rank": ""}, Run(1, 1, "60")],
             "run 14 of runs has the true rank 1 in scenario 50, "
-            "but run 15 of baseline has the true rank 1 in scenario '50'",
+            "but run 15 of baseline has the true rank 1 in scenario '60'",
         ),
     ],
 )

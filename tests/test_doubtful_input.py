@@ -216,6 +216,10 @@ TWINS = [
     *[(b"weak", "weak"), ("é".encode(), "É"), (np.bytes_(b"50"), 50), (b"Weak", "b'Weak'")],
     *[(0.1 + 0.2 - 0.3, 0.0), (0, -1e-15), ("0", "5.5e-17"), ((1e-50, "a"), (0, "a"))],
     *[(1 / 3, 0.3333333), (2 / 3, "0.6666667")],  # A float32, saved to seven digits.
+    *[(1 / 3, 0.3333333333), (1 / 3, "0.33333"), (0.3333333333, 0.333333), (0.1, 0.1000000015)],
+    *[(0.25000012345678, "0.25"), (84.61974184283127, 84.62), (0, -3.55e-14), (True, "1.0")],
+    *[("weak", '"weak"'), ("weak", ' " Weak" '), (50, '"50"'), (("a", None), ("a", '""'))],
+    *[(("a", None), ("a", "NA")), (("a", "nan"), ("a", "")), (("a", "."), ("a", b"#N/A"))],
     *[((50, "a"), ("50", "a")), ((50, "a"), ("50", "A")), ((1, (0.5,)), (1, ("0.50",)))],
     *[((0, 1e-20), (1e-30, 0)), (((5, 2), "a"), ("(5, 2)", "a")), ((0.3,) * 99, (0.1 * 3,) * 99)],
 ]
@@ -271,7 +275,8 @@ def test_random_fractions_that_agree_by_chance_are_ordinary(spell):
 def test_twins_in_different_methods():
     assert refusal(compare, 1, [1, 1], by=["a", "b"], scenario_groups=[50, "50"]) == (
         "in the labels of scenario_groups, 50 and '50' look alike but differ. If they are the "
-        "same, give them one type and spelling, and round any fractions. Otherwise rename one"
+        "same, give them one type and spelling, and round any fractions until they are equal. "
+        "Otherwise rename one"
     )
 
 
@@ -281,8 +286,24 @@ def test_twins_in_different_methods():
         ["0.5", "5", "0.05", "-5", "-0.5", "n=5", "n5", "1_0", "10"],
         [10**8, 10**8 + 1, 2**60, 2**60 + 1, str(2**60 + 2), 1e22, 1e22 + 2**30],
         [0.1234567, 0.1234568, 0.12345671, 0.12345674, 0.1, 0.1000000001],
+        [
+            0.1,
+            0.10001,
+            0.1001,
+            0.33,
+            0.333,
+            0.3333,
+            1 / 3,
+            1 / 3 + 1e-7,
+            0.99999999,
+            1,
+            1e6 / 3,
+            333333,
+        ],
+        ["5", '5"', '"5', "'5'", 'a"b"'],
+        [("NA", 1), (None, 2), ("EU", 1), ("nan", 3), (0, 3)],
         [1e-50, 1e-60, math.inf, -math.inf],
-        [0, 2e-15, -2e-15, 1e-12],
+        [0, 1e-12, -1e-12, 1e-10],
         [b"weak", "strong", b"\xfe", b"\xff", "\ufffd"],
         ["null", "NA", "None", "nan", "e", "é"],
         [(50, 20), (20, 50), (50, "x"), ("50x", 50), (None, 1), (1,), (2, "none")],
@@ -295,6 +316,9 @@ def test_twins_in_different_methods():
         "numerals",
         "whole",
         "fractions",
+        "typed levels",
+        "quotes",
+        "missing parts",
         "extremes",
         "tiny",
         "bytes",
@@ -329,9 +353,11 @@ def test_both_cures_for_a_label_with_no_part():
     assert exact_rate(frame.ffill(), scenario_groups=["scenario", "n"]) == 0.5
     lines = ["snr,gap,true_rank,selected_rank", ",,0,1", "2,1,3,3", "2,1,3,3"]
     score = partial(exact_rate, scenario_groups=["snr", "gap"])
-    assert "give it one of its own, such as 'none'" in refusal(score, csv.DictReader(lines))
-    lines[1] = f"none{lines[1]}"
-    assert score(csv.DictReader(lines)) == 0.5
+    assert "give it one that no other has, such as -1" in refusal(score, csv.DictReader(lines))
+    numbers = pd.read_csv(io.StringIO("\n".join(lines)))
+    numbers.loc[0, "snr"] = -1
+    lines[1] = f"-1{lines[1]}"
+    assert score(csv.DictReader(lines)) == score(numbers) == 0.5
 
 
 def test_a_scorers_own_labels_are_checked_alike():
@@ -434,16 +460,34 @@ def test_an_unclosed_quote_under_the_cures_for_other_rows(options):
     assert "strict=True" in refusal(bias, reader(f"{HEADER}\n{row}\n2,1,\n", **options))
 
 
-def test_a_closed_cell_that_looks_like_rows_needs_a_strict_reader_only_at_the_end():
-    text = f'{HEADER}\n2,3,"tried\n1, 2, 3"\n'
+@pytest.mark.parametrize("read", [csv.DictReader, ReadAhead])
+@pytest.mark.parametrize("above", ["", "\n", '1,1,"two\nlines"\n', "1,1,\n\n\n"], ids=repr)
+@pytest.mark.parametrize("header", [HEADER, f"{HEADER},", None])
+def test_a_quote_that_a_later_row_closes(header, above, read):
+    options = {} if header else {"fieldnames": HEADER.split(",")}
+    top = f"{header}\n{above}" if header else above
+    text = f'{top}1,1,"cut\n1,5,"done"\n1,1,ok\n'
+    earlier = above.count("1,1")
+    assert refusal(bias, reader(text, read, **options)).startswith(f"run {earlier}: the cell 'cut")
+    with pytest.raises(csv.Error, match="expected after"):
+        bias(reader(text, read, strict=True, **options))
+    assert bias(reader(text.replace("cut", 'cut"'), read, **options)) == 4 / (3 + earlier)
+
+
+def test_a_quote_that_the_header_leaves_open():
+    text = 'true_rank,selected_rank,"note\n1,5,"done"\n1,1,ok\n'
+    assert refusal(bias, reader(text)).startswith("the header: the cell 'note")
+    assert bias(reader(text.replace("note", 'a\nnote"'))) == 2
+
+
+@pytest.mark.parametrize("note", ["tried\n1, 2, 3", "1, 2, 3\nfailed", "1,\n2,"])
+def test_a_closed_cell_that_looks_like_rows_needs_a_strict_reader(note):
+    text = f'{HEADER}\n2,3,"{note}"\n2,2,\n'
     assert "strict=True" in refusal(bias, reader(text))
-    assert bias(reader(text, strict=True)) == 1
-    assert bias(reader(f"{text}2,2,\n")) == 0.5
+    assert bias(reader(text, strict=True)) == 0.5
 
 
-@pytest.mark.parametrize(
-    "note", ["slow,\nbut done", "1, 2, 3\nfailed", "tried\n1, 2, 3, 4", "a\n1;2;3", "a\f1,2,3"]
-)
+@pytest.mark.parametrize("note", ["slow,\nbut done", "1, 2, 3, 4", "a\n1;2;3", "a\f1,2,3"])
 def test_an_ordinary_note_of_two_lines(note):
     assert bias(reader(f'{HEADER}\n2,3,"{note}"\n')) == 1
 
@@ -501,6 +545,41 @@ def test_a_restkey_that_is_also_a_heading():
 def test_trailing_commas_are_ordinary(read, restkey):
     lines = [HEADER, "1,,,", ",,,,", "1,1,, ,\t,\xa0"]
     assert failure_rate(read(lines, restkey=restkey)) == 0.5
+
+
+@pytest.mark.parametrize("read", [csv.DictReader, ReadAhead])
+@pytest.mark.parametrize("end", [",", ", ", ",,"])
+def test_a_comma_that_ends_the_header_may_end_every_row_or_none(end, read):
+    header = f"true_rank,selected_rank{end}"
+    for own in ("", end):
+        assert failure_rate(read([header, f"2,2{own}", ",,,", " ", f"2,{own}"])) == 0.5
+    assert refusal(bias, read([header, "2,2", "2"])).startswith("run 1: the row ['2', None")
+    for cut in range(3):
+        rows = [f"12,12{end}"] * 3
+        rows[cut] = "12,1"
+        assert refusal(bias, read([header, *rows])).startswith(f"run {cut}: the row ['12', '1', ")
+        assert bias(read([header, *rows], restval="")) == -11 / 3
+
+
+@pytest.mark.parametrize("read", [reader, lambda text: pd.read_csv(io.StringIO(text))])
+def test_headings_that_kept_their_quotes(read):
+    text = '"seed", "True_rank",  "selected_rank", "s"\n1, 2, 2, "a"\n2, 2, 2, "a"\n3, 2, 5, "b"\n'
+    assert bias(read(text), scenario_groups="s") == 1.5
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"true_rank", "selected_rank"\n"2", "3"',
+        'true_rank, note, selected_rank\n2, "slow, but done", 3',
+        'true_rank, "size, n", selected_rank\n2, 50, 3',
+    ],
+    ids=["a rank", "a long row", "a short row"],
+)
+def test_a_space_before_a_quote_is_told_to_be_skipped(text):
+    assert "skipinitialspace=True" in refusal(failure_rate, reader(text))
+    assert bias(reader(text, skipinitialspace=True)) == 1
+    assert "skipinitialspace" not in refusal(bias, reader(text.replace('"', "x")))
 
 
 def test_empty_cells_and_short_blank_rows_are_ordinary():

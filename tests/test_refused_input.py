@@ -44,7 +44,7 @@ AGAIN = (
 )
 NO_LABEL = (
     "is missing. Give every run a label. If a file had merged cells, repeat each label in all of "
-    "its rows. If a null scenario has no factor levels, give it one of its own, such as 'none'"
+    "its rows. If a null scenario has no factor levels, give it one that no other has, such as -1"
 )
 UNHASHABLE = (
     "is not hashable (unhashable type: 'list'). Use text, a number or a tuple of them in a fixed "

@@ -265,13 +265,17 @@ def test_runs_that_cannot_be_paired(bad, message):
 
 
 def test_a_run_with_no_partner_is_shown_on_both_sides():
-    runs = [row._replace(scenario=50) for row in GOOD[:2]]
-    with pytest.raises(ValueError, match=r" 50 of runs .* '50' of baseline .* same type"):
-        difference(runs, CONTAINERS["CSV"](runs), **GROUPED)
+    runs = [row._replace(scenario=1 / 3) for row in GOOD[:2]]
+    rounded = [row._replace(scenario=0.333) for row in runs]
+    with pytest.raises(ValueError, match=r"333333 of runs .* 0.333 of baseline .* type and digits"):
+        difference(runs, rounded, **GROUPED)
 
 
 @pytest.mark.usefixtures("chunking")
-@pytest.mark.parametrize("spell", [str, "{}.0".format, " {:04}.00 ".format, float, np.int16])
+@pytest.mark.parametrize(
+    "spell",
+    [str, "{}.0".format, " {:04}.00 ".format, "{:.18e}".format, "{:.2E}".format, float, np.int16],
+)
 @pytest.mark.parametrize("replicate", ["seed", ["true_rank", "seed"]], ids=["whole", "a part"])
 def test_a_seed_is_one_seed_however_it_was_saved(replicate, spell):
     runs = [Row(0, int(seed < 0), h, seed) for h in "abcd" for seed in range(-4, 26)]
@@ -299,10 +303,13 @@ def test_fresh_runs_pair_with_a_baseline_in_a_file():
         *[(("0e12", "0e34"), False), ((str(2**53), str(2**53 + 1)), False), ((10, "1_0"), False)],
         *[((f"{2**53}.0", f"{2**53 + 1}.0"), False), ((3, "٣"), False), (("a", "A"), False)],
         *[(("1" * 5000, "2" * 5000), False), (("07", "7"), True)],
+        *[((100_000, "1e+05"), True), ((12_000_000, "1.2e+07"), True), ((1000, "1E3"), False)],
+        *[((10, "1e+1"), False), ((10, "1e01"), False), ((1, "1.5e+00"), False)],
+        *[((2**53 + 1, "9.007199254740993000e+15"), True), (("1.5e+00", "1.50e+00"), False)],
     ],
     ids=count(),
 )
-def test_only_a_whole_number_in_plain_digits_is_a_number(seeds, is_one):
+def test_only_a_whole_number_as_programs_save_one_is_a_number(seeds, is_one):
     assert math.isnan(summarize(2, [2, 3], replicate=seeds)["mae"].se) == is_one
 
 

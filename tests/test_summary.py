@@ -27,7 +27,7 @@ def test_compare_equals_summarize_on_each_method(make, groups):
     for seed in range(9):
         policy = POLICIES[seed % 3]
         rows = [
-            {"method": method, "k": true, "j": selected and selected // share, "s": label}
+            {"method": method, "k": true, "j": selected and selected // share, "s": f"s{label}"}
             for true, selected, label in random_runs(seed, policy != "raise")
             for share, method in enumerate("cab", 1)
         ]

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from .containers import as_list, is_array
@@ -52,14 +53,13 @@ def _count_lists(columns: Sequence[Any]) -> Distinct:
 def _count_bytes(columns: Sequence[Any]) -> Distinct:
     """Pack each run into one integer, a byte per cell, which is counted faster than a tuple."""
     packed = bytearray(4 * len(columns[0]))
-    numberings = {}
+    numberings: dict[int, dict[Any, int]] = {}
     for offset, column in enumerate(columns):
         if offset < 2 and type(column[0]) is int:
             packed[offset::4] = column
         else:
-            numbering: dict[Any, int] = defaultdict(count().__next__)
-            packed[offset::4] = [numbering[cell] for cell in column]
-            numberings[offset] = numbering
+            numberings[offset] = defaultdict(count().__next__)
+            packed[offset::4] = itemgetter(*column)(numberings[offset])
     runs = Counter(array("I", packed))
     cells = array("I", runs).tobytes()
     distinct: list[Any] = [cells[offset::4] for offset in range(len(columns))]

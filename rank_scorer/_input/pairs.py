@@ -1,7 +1,7 @@
 """Pair the runs of two batches that were made on the same data."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, repeat, tee, zip_longest
 from typing import Any
@@ -12,6 +12,7 @@ from .fields import has_field
 from .indexes import add_index
 from .outcomes import Counted, Outcome, Ranks, check_runs
 from .request import Request
+from .twins import refuse_twins
 from .values import quote, reword
 
 _CURE = "Give both batches one run per data set, and name the data set's field in replicate="
@@ -100,6 +101,7 @@ def _by_position(runs: _Runs, baseline: _Runs) -> Iterator[Outcome]:
         (true, selected), _, scenario, _ = ours
         (other_true, other), _, other_scenario, _ = theirs
         if true != other_true or scenario != other_scenario:
+            _refuse_copies([scenario], [other_scenario])
             raise ValueError(
                 f"run {index} of runs has the true rank {true}{_in(scenario)}, but "
                 f"run {other_index} of baseline has the true rank {other_true}"
@@ -113,11 +115,12 @@ def _by_replicate(runs: _Runs, baseline: _Runs) -> Iterator[Outcome]:
     theirs = _by_labels("baseline", baseline)
     unpaired = _no_partner("runs", ours, theirs) + _no_partner("baseline", theirs, ours)
     if unpaired:
+        _refuse_copies(ours, theirs)
         raise ValueError(
-            f"{unpaired}First check that labels have the same type in both batches. If the absent "
-            "run crashed or was killed, add it as a failure, with no selected rank. If it was "
-            "never tried, keep only the data sets that both methods saw, or run the baseline again "
-            "on the new seeds and scenarios"
+            f"{unpaired}First check that labels have the same type and digits in both batches. If "
+            "the absent run crashed or was killed, add it as a failure, with no selected rank. If "
+            "it was never tried, keep only the data sets that both methods saw, or run the "
+            "baseline again on the new seeds and scenarios"
         )
     for scenario in list(ours):  # Each is let go once it is paired, to save memory.
         partners = theirs.pop(scenario)
@@ -130,6 +133,12 @@ def _by_replicate(runs: _Runs, baseline: _Runs) -> Iterator[Outcome]:
                     "same data"
                 )
             yield (true, selected, other), None, scenario, replicate
+
+
+def _refuse_copies(ours: Iterable[Hashable], theirs: Iterable[Hashable]) -> None:
+    """Refuse a scenario that the two batches spell in two ways, as when one was saved."""
+    batch = dict.fromkeys(ours, "runs") | dict.fromkeys(theirs, "baseline")
+    refuse_twins("scenario_groups", batch, lambda label: f"{quote(label)} of {batch[label]}")
 
 
 def _by_labels(name: str, runs: _Runs) -> _Table:

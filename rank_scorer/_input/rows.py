@@ -10,10 +10,10 @@ from .columns import Chunk, chunk_size
 from .containers import keys_of, subscript
 from .fields import Fields, no_field
 from .request import Names
-from .values import clean_label, is_one_number, quote, reword
+from .values import clean_label, is_one_number, quote, reword, spacing_cure
 
 LONG_ROW_CURE = (
-    "Others may have shifted. If a lost line end has run two lines together, split them, and run "
+    ". Others may have shifted. If a lost line end has run two lines together, split them, and run "
     "an unfinished one again. Quote any cell that holds the delimiter. Only if neither is the "
     "cause, name every column, in order"
 )
@@ -102,7 +102,8 @@ class RowReader:
             return ()
         getter = self._getter_for(tuple(row), row)
         if None in row and any_filled([row[None]]):
-            raise ValueError(f"the cells {quote(row[None])} lie beyond the header. {LONG_ROW_CURE}")
+            cure = spacing_cure(row.values()) + LONG_ROW_CURE
+            raise ValueError(f"the cells {quote(row[None])} lie beyond the header{cure}")
         cells = getter(row)
         if isinstance(cells[0], (str, Number)) and any_filled(cells[:1]):
             self._filled.add(cells[0])

@@ -3,36 +3,36 @@
 import unicodedata
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache, partial
 from typing import Any
 
-from .values import fold, quote, read_numeral
+from .values import NO_RANK, fold, quote, read_numeral
 
-_NOISE = 1e-15  # Sums such as 0.1 + 0.2 - 0.3 miss 0 by less than this.
+_NOISE = 1e-12  # A grid such as np.arange(-10, 10, 0.2) misses 0 by less than this.
 # Any two labels of a group look alike. A label may be in several: 1e-20 and 1e-30 both look like
 # 0, but not like each other.
 _Group = tuple[Any, ...]
 
 
-def refuse_twins(option: str, labels: Collection[Hashable]) -> None:
-    """Check the distinct labels of an option."""
-    if groups := _alike(labels):
+def refuse_twins(option: str, labels: Collection[Hashable], name: Any = quote) -> None:
+    """Check the distinct labels of an option. `name` spells one for the message."""
+    if groups := _alike(labels, _looks):
         first, second, *_ = groups[0]
         raise ValueError(
-            f"in the labels of {option}, {quote(first)} and {quote(second)} look alike but differ. "
-            "If they are the same, give them one type and spelling, and round any fractions. "
-            "Otherwise rename one"
+            f"in the labels of {option}, {name(first)} and {name(second)} look alike but differ. "
+            "If they are the same, give them one type and spelling, and round any fractions until "
+            "they are equal. Otherwise rename one"
         )
 
 
-def _alike(labels: Collection[Any]) -> list[_Group]:
+def _alike(labels: Collection[Any], looks: Any) -> list[_Group]:
     """Group the labels that look alike, as wholes or in every part."""
-    by_look = _file_under(_looks, labels)
+    by_look = _file_under(looks, labels)
     groups: list[Collection[Any]] = list(by_look.values())
-    # Many fractions share a float32, or lie near 0, so that counts only if it is a label itself.
+    # Many fractions round to the same short one, so that counts only if it is a label itself.
     for look, own in by_look.items():
         if isinstance(look, float):
             groups += [own | by_look[other] for other in _roundings(look) if other in by_look]
@@ -46,8 +46,8 @@ def _alike_in_every_part(labels: _Group) -> list[_Group]:
     """Split tuples of one length by each place in turn, and keep together what looks alike."""
     places = {}
     for place, parts in enumerate(zip(*labels, strict=True)):
-        alike = [frozenset(group) for group in _alike(dict.fromkeys(parts))]  # They keep a hash.
-        places[place] = _file_under(iter, alike)
+        alike = _alike(dict.fromkeys(parts), _looks_as_a_part)
+        places[place] = _file_under(iter, [frozenset(own) for own in alike])  # They keep a hash.
     groups = [labels]
     # The clearest places go first, so that few labels are left to be tried in several groups.
     for place in sorted(places, key=lambda place: len(places[place])):
@@ -82,10 +82,15 @@ def _looks(label: Hashable) -> tuple[Hashable, ...]:
     if isinstance(label, bytes):
         return _readings(label.decode(errors="surrogateescape")) + _readings(repr(label))
     try:
-        as_float = _readings(str(float(label))) if isinstance(label, Fraction) else ()
+        as_float = _readings(str(float(label))) if isinstance(label, (Fraction, bool)) else ()
         return repr(label), *_readings(str(label)), *as_float
     except Exception:  # noqa: BLE001  A label need not be printable, and then looks like no other.
         return ()
+
+
+def _looks_as_a_part(part: Hashable) -> tuple[Hashable, ...]:
+    """Writers spell a missing part, which prints as "None", as they spell no rank."""
+    return tuple(None if look in NO_RANK else look for look in _looks(part))
 
 
 @lru_cache(256)  # A scorer meets the same few labels in every trial.
@@ -94,25 +99,27 @@ def _readings(text: str) -> tuple[Hashable, ...]:
     if (number := read_numeral(text)) is None:
         return (text,)
     if number == number.to_integral_value():
-        return (number,)
-    return float(number), Decimal(f"{number:.12g}")
+        return (("about", number),)
+    # 15 digits stand for the fraction itself, since a reader may lose its last bit. The tag keeps
+    # that look apart from an equal Decimal.
+    return _round(float(number), 15), ("about", Decimal(f"{number:.12g}"))
 
 
-def _roundings(number: float) -> list[Hashable]:
-    """Return the looks of a number's float32, and 0 if the number may be noise.
+def _roundings(number: float) -> Sequence[Hashable]:
+    """Return what a file may hold in place of a fraction: a rounding of it, or of its float32.
 
-    A file shows a float32 in full, or to 7 to 9 digits. The short forms count only for a number of
-    more than 9 digits, and only if they have more than 6 themselves. So 1/3 looks like 0.33333334,
-    but 0.12345671 does not look like 0.1234567, nor 0.1000000001 like 0.1.
+    A fraction of up to nine digits may have been typed, like its neighbours, so only its roundings
+    to ten or more count. A longer one's count from five, so 1/3 looks like 0.33333 and not 0.333.
     """
     (single,) = array("f", [number])
-    looks: list[Hashable] = [single, Decimal(f"{single:.12g}")]
-    if _round(number, 9) != number:
-        saved = (_round(single, digits) for digits in (7, 8, 9))
-        looks += [short for short in saved if _round(short, 6) != short]
-    if abs(number) <= _NOISE:
-        looks.append(0)
-    return looks
+    meant = _round(number, 14)  # The rest may be noise, as in 0.30000000000000004.
+    fewest = 10 if _round(number, 9) == meant else 5
+    roundings = {_round(x, digits) for x in (number, single) for digits in range(fewest, 16)}
+    roundings.discard(_round(number, 3))  # In a fine grid, 0.1 lies next to 0.100001001.
+    if _round(number, 10) != meant:
+        roundings.add(_round(number, 6))  # As %g writes it, however many zeros it then drops.
+    fractions = [rounding for rounding in roundings if not rounding.is_integer()]
+    return [("about", 0), *fractions] if abs(number) < _NOISE else fractions
 
 
 def _round(number: float, digits: int) -> float:

@@ -19,16 +19,16 @@ from .containers import (
 )
 
 FAILED_CURE = ". A failed run takes None as its selected rank"
-_NULL_CURE = ". If a null scenario has no factor levels, give it one of its own, such as 'none'"
+_NULL_CURE = ". If a null scenario has no factor levels, give it one that no other has, such as -1"
 _T = TypeVar("_T")
 _MAX_RANK = 1_000_000_000
-_NO_RANK = frozenset({"", "na", "n/a", "nan", "-nan", "null", "none", "<na>", "#n/a", "."})
+NO_RANK = frozenset({"", "na", "n/a", "nan", "-nan", "null", "none", "<na>", "#n/a", "."})
 # Stricter than float(), which also reads "1_0" and "inf".
 _NUMERAL = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,4})?", re.ASCII)
-# Not "0e12", which may be a hash, nor more digits than int() takes by default.
-_PLAIN_WHOLE = re.compile(r"(-?\d{1,4300})(?:\.0+)?", re.ASCII)
-# A BOM, also as Windows' default encoding shows it. Behind one, `csv` leaves the quotes on.
-_BOM = re.compile('^(?:\ufeff|\xef\xbb\xbf)"?(.*?)"?$')
+# As programs save a seed. Not "0e12", which may be a hash, nor more digits than an int may print.
+_SAVED_NUMBER = re.compile(r"-?\d{1,4300}(\.0+|(\.\d+)?[eE][+-]\d\d)?", re.ASCII)
+# A BOM, also as Windows' default encoding shows it. Behind that or a space, `csv` keeps the quotes.
+_WRAPPED = re.compile(r'(?:\ufeff|\xef\xbb\xbf)?\s*("?)(.*)\1', re.DOTALL)
 
 
 def as_true_rank(value: object) -> int:
@@ -48,7 +48,7 @@ def _as_rank(value: object, role: str) -> int | None:
         return value
     number = unbox(value)
     if isinstance(number, str):
-        if number.strip().lower() in _NO_RANK:
+        if number.strip().lower() in NO_RANK:
             return None
         if (number := read_numeral(number)) is None:
             raise ValueError(_not_a_rank(value, role))
@@ -73,8 +73,15 @@ def _not_a_rank(value: object, role: str) -> str:
         cure = ". If it is a heading, read each file with its own csv.DictReader"
     return (
         f"{role} rank {quote(value)} is not a rank. Give a whole number from 0 to {_MAX_RANK:,}"
-        f"{cure}"
+        f"{spacing_cure([value]) or cure}"
     )
+
+
+def spacing_cure(cells: Iterable[object]) -> str:
+    """Give the cure for cells that kept their quotes, if there are any."""
+    if any(isinstance(cell, str) and re.match(' +"', cell) for cell in cells):
+        return ". A space stands before a quote, so read the file with skipinitialspace=True"
+    return ""
 
 
 def read_numeral(text: str) -> Decimal | None:
@@ -112,11 +119,12 @@ def as_label(option: str, *parts: object) -> Hashable:
 
 
 def _clean_replicate(value: object) -> Hashable:
-    """Also read whole numbers in plain digits, so that a file's seeds are those held in memory."""
+    """Also read whole numbers, so that a file's seeds are those held in memory."""
     label = clean_label(value)
-    if isinstance(label, str):
-        whole = _PLAIN_WHOLE.fullmatch(label)
-        return int(whole[1]) if whole else label
+    if isinstance(label, str) and _SAVED_NUMBER.fullmatch(label):
+        number = Decimal(label)
+        whole = int(number)
+        return whole if whole == number else label
     if isinstance(label, tuple):
         return tuple([_clean_replicate(part) for part in label])
     return label
@@ -142,8 +150,9 @@ def clean_label(value: object) -> Hashable:
 
 
 def fold(text: str) -> str:
-    """Return what remains of a text without its case, its outer spaces and a BOM."""
-    return unicodedata.normalize("NFC", _BOM.sub(r"\1", text).casefold().strip())
+    """Return what remains of a text without its case, a BOM, and outer spaces and quotes."""
+    bare = _WRAPPED.sub(r"\2", text.rstrip())
+    return unicodedata.normalize("NFC", bare.casefold().strip())
 
 
 def _is_missing(value: Any) -> bool:

@@ -341,8 +341,14 @@ def ragged(runs):
     return partial(summarize, 1, rng.integers(0, runs, runs), replicate=seeds)
 
 
+def fractional_scenarios(count):
+    labels = np.random.default_rng(0).random(count)
+    return partial(score_runs, 1, [1] * count, scenario_groups=labels, metrics=["mae"])
+
+
 def report_growth():
     growth("summarize, scenarios of 100 runs", scenarios_of_100, 100)
+    growth("score_runs, scenarios labelled by random fractions", fractional_scenarios, 10**4)
     growth("summarize with replicate, runs in 20 scenarios", replicated, 10**5)
     growth("the same in one scenario, with ragged replicates and many ranks", ragged, 5000)
     growth("compare, methods with disjoint scenarios", disjoint_methods, 400)
