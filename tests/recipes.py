@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
+README = ROOT / "README.md"
 EXAMPLES = ROOT / "tests" / "examples"
-FOLDERS = [".", "tests/examples", "tests/simulation", "tests/benchmark"]
-PAGES = [ROOT / folder / "README.md" for folder in FOLDERS]
+PAGES = [README, *sorted(ROOT.glob("tests/*/*.md"))]
 
 
 def recipes(page):
@@ -15,4 +15,4 @@ def recipes(page):
     return re.findall(r"```python\n(.*?)```\n(?:```text\n(.*?)```)?", text, re.DOTALL)
 
 
-((GATE, GATE_OUTPUT),) = (recipe for recipe in recipes(PAGES[0]) if "SystemExit" in recipe[0])
+((GATE, GATE_OUTPUT),) = (recipe for recipe in recipes(README) if "SystemExit" in recipe[0])

@@ -1,4 +1,4 @@
-"""The READMEs and the docstrings run, and print what they claim."""
+"""The manual and the docstrings run, and print what they claim."""
 
 import csv
 import doctest
@@ -6,17 +6,21 @@ import importlib
 import pkgutil
 import re
 import shutil
+from io import StringIO
 from itertools import chain
 
 import matplotlib.pyplot as plt
 import pandas as pd
 import polars as pl
 import pytest
-from recipes import EXAMPLES, PAGES, recipes
+from recipes import EXAMPLES, PAGES, README, ROOT, recipes
 from trade_study import Phase, Study
 
 import rank_scorer
 from rank_scorer import summarize
+
+PRESENTING = "presenting-results.md"
+PANDAS_RECIPE, _ = recipes(EXAMPLES / "reading-files.md")[0]
 
 
 @pytest.fixture
@@ -29,18 +33,23 @@ def clone(monkeypatch, tmp_path):
     plt.close("all")
 
 
-@pytest.fixture
-def examples(clone):
-    """Run the recipes that lie beside the examples, and return what they define."""
+def run_page(name):
+    """Run the recipes of a page that lies beside the examples, and return what they define."""
     namespace = {"__name__": "__main__"}
-    for code, _ in recipes(EXAMPLES / "README.md"):
+    for code, _ in recipes(EXAMPLES / name):
         exec(code, namespace)
     return namespace
 
 
-@pytest.mark.parametrize("page", PAGES[:2], ids=["main", "examples"])
+def name_page(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```python" in page.read_text("utf-8")], ids=name_page
+)
 def test_recipes_print_what_they_show(page, capsys, clone):
-    assert len(recipes(page)) == page.read_text(encoding="utf-8").count("```python") > 0
+    assert len(recipes(page)) == page.read_text(encoding="utf-8").count("```python")
     namespace = {"__name__": "__main__"}
     for code, output in recipes(page):
         exec(code, namespace)
@@ -49,7 +58,7 @@ def test_recipes_print_what_they_show(page, capsys, clone):
 
 def test_the_first_example_runs_anywhere(capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    code, output = recipes(PAGES[0])[0]
+    code, output = recipes(README)[0]
     exec(code, {})
     assert capsys.readouterr().out == output
 
@@ -58,22 +67,31 @@ def test_frames_give_the_table_that_the_readme_shows():
     path, options = EXAMPLES / "results.csv", {"scenario_groups": ["scenario", "n"]}
     for frame in (pd.read_csv(path, keep_default_na=False), pl.read_csv(path)):
         table = rank_scorer.compare(frame, by="method", replicate="seed", **options)
-        assert f"{table}\n" == recipes(PAGES[0])[1][1]
+        assert f"{table}\n" == recipes(README)[1][1]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.parent.name)
+def links_in(page):
+    """List the file and the anchor of each link that stays within the project."""
+    links = re.findall(r"\]\((?!http)([^#)]*)#?(.*?)\)", page.read_text(encoding="utf-8"))
+    return [((page.parent / (path or page.name)).resolve(), anchor) for path, anchor in links]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if links_in(page)], ids=name_page)
 def test_links_lead_to_files_and_headings(page):
-    links = re.findall(r"\]\((?!http)([^#)]+)#?(.*?)\)", page.read_text(encoding="utf-8"))
-    assert links
-    for path, anchor in links:
-        headings = re.findall("^#+ (.*)", (page.parent / path).read_text("utf-8"), re.MULTILINE)
+    for path, anchor in links_in(page):
+        headings = re.findall("^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
         assert anchor in ["", *(heading.lower().replace(" ", "-") for heading in headings)]
+
+
+def test_the_two_indexes_lead_to_every_page():
+    linked = {path for page in (README, EXAMPLES / "README.md") for path, _ in links_in(page)}
+    assert {page.resolve() for page in PAGES} - linked == {README.resolve()}
 
 
 def read_with_pandas(clone, text):
     (clone / "tests/examples/results.csv").write_text(text, encoding="utf-8")
     namespace = {}
-    exec(recipes(EXAMPLES / "README.md")[0][0], namespace)
+    exec(PANDAS_RECIPE, namespace)
     return namespace["runs"]
 
 
@@ -118,6 +136,33 @@ def test_the_pandas_recipe_reads_a_short_row_as_a_failed_run_which_a_reader_refu
         rank_scorer.failure_rate(csv.DictReader(text.splitlines()))
 
 
+def test_the_pandas_recipe_lets_a_later_quote_close_an_open_one(clone):
+    text = 'true_rank,selected_rank,note\n3,3,"slow\n3,9,\n3,3,"ok"\n'
+    assert len(read_with_pandas(clone, text)) == 1
+    with pytest.raises(csv.Error, match="expected after"):
+        rank_scorer.failure_rate(csv.DictReader(StringIO(text), strict=True))
+
+
+def test_each_kind_of_reader_misses_the_unclosed_quote_that_the_manual_says():
+    text = 'true_rank,selected_rank,note\n3,3,"slow\n3,9,\n3,3,a 5"\n'
+    assert rank_scorer.mae(csv.DictReader(StringIO(text), strict=True)) == 0  # It is 2.
+    assert rank_scorer.mae(csv.DictReader(text.splitlines())) == 0
+    with pytest.raises(ValueError, match="unclosed quote"):
+        rank_scorer.mae(csv.DictReader(StringIO(text)))
+
+
+def test_labels_are_told_apart_as_the_manual_says():
+    def count(*labels):
+        return len(summarize(1, [1, 2], scenario_groups=list(labels)).scenarios)
+
+    assert count(True, 1) == 1
+    assert count(0.1, 0.100001) == count(object(), object()) == count("weak", "waek") == 2
+    copies = [(b"a", "a"), ("weak", "Weak"), (0.3, 0.1 + 0.2), (0.1, 0.10000000149011612)]
+    for labels in copies:
+        with pytest.raises(ValueError, match="look alike"):
+            count(*labels)
+
+
 def test_the_pandas_recipe_cuts_a_first_row_that_is_too_long(clone):
     with pytest.warns(pd.errors.ParserWarning):
         runs = read_with_pandas(clone, "true_rank,selected_rank\n3,33,3\n2,2\n")
@@ -142,7 +187,9 @@ def test_failure_rate_makes_the_checks_that_a_chain_gives_up(shard):
         rank_scorer.failure_rate(csv.DictReader(shard))
 
 
-def test_a_confirmation_repeats_the_screen_unless_its_world_has_another_seed(examples):
+def test_a_confirmation_repeats_the_screen_unless_its_world_has_another_seed():
+    examples = run_page("trade-study.md")
+
     class Seeded(examples["Simulator"]):
         def generate(self, config, *, rep=0):
             return super().generate(config, rep=f"confirm {rep}")
@@ -156,12 +203,14 @@ def test_a_confirmation_repeats_the_screen_unless_its_world_has_another_seed(exa
     assert screen == again != confirm
 
 
-def test_the_latex_table_shows_a_method_that_fails_its_way_to_the_best_mae(examples, capsys):
+def test_the_latex_table_shows_a_method_that_fails_its_way_to_the_best_mae(clone, capsys):
+    examples = run_page(PRESENTING)
+    capsys.readouterr()
     runs = examples["runs"]
     crashes = (runs.method == "kaiser") & (runs.selected_rank != runs.true_rank)
     examples["runs"] = runs.assign(selected_rank=runs.selected_rank.mask(crashes))
     examples["options"] = {"on_failure": "drop"}
-    (latex,) = (code for code, _ in recipes(EXAMPLES / "README.md") if "to_latex" in code)
+    (latex,) = (code for code, _ in recipes(EXAMPLES / PRESENTING) if "to_latex" in code)
     exec(latex, examples)
     assert re.search(r"kaiser & 1.000 .* & 0.000 .* & 0.912 ", capsys.readouterr().out)
 
@@ -178,17 +227,19 @@ def test_no_recipe_lets_an_unclosed_quote_swallow_rows(clone):
         with pytest.raises(csv.Error, match="unexpected end of data"):
             exec(code, {})
     with pytest.raises(pd.errors.ParserError):
-        exec(recipes(EXAMPLES / "README.md")[0][0], {})
+        exec(PANDAS_RECIPE, {})
 
 
-def test_flat_records_suit_polars_and_parquet(examples, tmp_path):
+def test_flat_records_suit_polars_and_parquet(clone, tmp_path):
+    examples = run_page(PRESENTING)
     pl.DataFrame(examples["flat"]).write_parquet(tmp_path / "polars")
     pd.DataFrame(examples["flat"]).to_parquet(tmp_path / "pandas")
     for name in ("polars", "pandas"):
         assert pl.read_parquet(tmp_path / name).to_dicts() == examples["flat"]
 
 
-def test_the_plot_draws_each_interval_of_the_breakdown(examples, clone):
+def test_the_plot_draws_each_interval_of_the_breakdown(clone):
+    examples = run_page(PRESENTING)
     bars = examples["axes"].containers
     assert [bar.get_label() for bar in bars] == ["horn", "gavish", "kaiser"]
     for bar in bars:
@@ -202,7 +253,7 @@ def test_the_plot_draws_each_interval_of_the_breakdown(examples, clone):
     assert (clone / "exact_rate.pdf").read_bytes().startswith(b"%PDF")
 
 
-@pytest.mark.parametrize("page", [PAGES[0], EXAMPLES / "design.py"], ids=["manual", "design"])
+@pytest.mark.parametrize("page", [README, EXAMPLES / "design.py"], ids=["manual", "design"])
 def test_the_formula_for_clusters_takes_none_or_one_for_no_structure(page):
     (formula,) = re.findall(r"max\(k .*?\)", page.read_text(encoding="utf-8"))
     to_rank = eval(f"lambda k: {formula}")
@@ -216,12 +267,12 @@ def test_the_formula_for_clusters_takes_none_or_one_for_no_structure(page):
     ("hits", "size"), [(0, 10), (0, 50), (0, 2000), (3, 40), (9, 20), (30, 30)]
 )
 @pytest.mark.parametrize("margin", [0.02, 0.1])
-def test_the_runs_needed_give_the_margin_at_any_plausible_rate(hits, size, margin, examples):
+def test_the_runs_needed_give_the_margin_at_any_plausible_rate(hits, size, margin):
     def rate(hits, n):
         return summarize(0, [1] * hits + [0] * (n - hits))["type_i_rate"]
 
     pilot = rate(hits, size)
-    n = examples["runs_needed"](pilot, margin)
+    n = run_page("own-study.md")["runs_needed"](pilot, margin)
     plausible = (pilot.low + (pilot.high - pilot.low) * step / 20 for step in range(21))
     studies = [rate(round(p * n), n) for p in plausible]
     widest = max(max(e.value - e.low, e.high - e.value) for e in studies)

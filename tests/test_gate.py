@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from gates import beside, gate, replaced
-from recipes import EXAMPLES, GATE, GATE_OUTPUT, PAGES
+from recipes import EXAMPLES, GATE, GATE_OUTPUT, ROOT
 
 from rank_scorer import summarize
 
@@ -19,7 +19,8 @@ OLD, NEW = (pd.read_csv(EXAMPLES / name, keep_default_na=False) for name in ("ol
 FLAWLESS = NEW.assign(selected_rank=NEW.true_rank)
 NULL, STRONG, WEAK = (NEW.scenario == name for name in ("null", "strong", "weak"))
 WRONG = NEW.selected_rank != NEW.true_rank
-SLACK = re.findall(r"(?m)^\| (\d+) \| (\d+) \| (\d+) \|$", PAGES[2].read_text(encoding="utf-8"))
+SIMULATIONS = (ROOT / "tests/simulation/README.md").read_text(encoding="utf-8")
+SLACK = re.findall(r"(?m)^\| (\d+) \| (\d+) \| (\d+) \|$", SIMULATIONS)
 either_setting = pytest.mark.parametrize("may_fail", [False, True])
 
 
@@ -102,6 +103,13 @@ def test_the_mean_and_the_scenarios_are_both_needed():
 def test_it_counts_what_both_files_lack(runs, found):
     verdict = gate(runs, runs, planned_scenarios=3, planned_runs=1200)
     assert verdict.failed == [f"scenarios and runs: planned (3, 1200), found {found}"]
+
+
+@pytest.mark.parametrize("plan", [(3, 1199), (2, 1200)], ids=["runs", "scenarios"])
+def test_more_than_was_planned_is_red_too(plan):
+    scenarios, runs = plan
+    verdict = gate(NEW, OLD, planned_scenarios=scenarios, planned_runs=runs)
+    assert verdict.failed == [f"scenarios and runs: planned {plan}, found (3, 1200)"]
 
 
 def test_the_chance_of_a_false_alarm_is_split_among_all_the_checks():
@@ -220,6 +228,12 @@ def test_the_usual_failures_of_a_method_that_may_fail_are_no_type_i_errors(perce
     assert {failed.split()[0] for failed in gate(runs, runs).failed} == {"failure_rate"}
 
 
+def test_a_method_that_may_fail_is_green_if_chance_explains_its_further_failures():
+    old = picking(np.nan, NEW.seed < 12)
+    new = picking(np.nan, NEW.seed.between(100, 113))  # 14 other seeds.
+    assert gate(new, old, may_fail=True).failed == []
+
+
 def test_a_method_that_may_fail_is_red_for_new_failures_and_a_real_excess():
     usual = picking(np.nan, NEW.seed < 12)
     more = picking(np.nan, NULL & (NEW.seed < 36), usual)
@@ -263,6 +277,47 @@ def test_it_lets_through_as_many_seeds_as_the_manual_says(row):
     assert "exact_rate in 'weak'" in changing(broken + 1, old=2, new=3)
     assert changing(wild, old=np.nan, new=11) == []
     assert changing(wild + 1, old=np.nan, new=11) == ["mae ceiling in 'weak'"]
+
+
+def with_over_rate():
+    """Make the edit that the manual gives."""
+    page = (EXAMPLES / "choosing-a-gate.md").read_text(encoding="utf-8")
+    (line,) = re.findall('`("over_rate": .*?)`', page)
+    (count,) = re.findall("change `(.*?)` to `(.*?)`", page)
+    return replaced(*count, replaced("    }\n", f"        {line}\n    }}\n"))
+
+
+def test_a_trade_of_under_for_over_selection_passes_until_over_rate_is_checked():
+    new, old = (picking(rank, first(60, WEAK), FLAWLESS) for rank in (3, 1))
+    assert gate(new, old).failed == []
+    assert gate(new, old, with_over_rate()).failed == [
+        "over_rate in the mean",
+        "over_rate in 'weak'",
+    ]
+    assert gate(FLAWLESS, old, with_over_rate()).failed == []
+
+
+@either_setting
+def test_with_over_rate_a_sound_version_is_green_at_the_confidence_for_six_checks(may_fail):
+    verdict = gate(NEW, OLD, with_over_rate(), may_fail=may_fail)
+    assert verdict.failed == []
+    assert verdict.output.endswith(f" at {1 - 0.05 / (6 * (3 + 1)):.2%}\n")
+
+
+@pytest.mark.parametrize("check", ONLY)
+def test_with_over_rate_the_other_checks_still_catch_their_faults(check):
+    failed = gate(*ONLY[check], with_over_rate()).failed
+    assert check in {place.partition(" in ")[0] for place in failed}
+
+
+def test_a_mended_type_i_rate_is_red_for_lost_power_until_it_is_the_baseline():
+    liberal = picking(1, first(60, NULL), FLAWLESS)
+    mended = picking(1, first(30, WEAK), FLAWLESS)
+    assert "type_i_rate in 'null'" in gate(liberal, liberal).failed
+    failed = gate(mended, liberal).failed
+    assert failed == [f"{check} in 'weak'" for check in ("exact_rate", "mae", "mae ceiling")]
+    assert gate(mended, mended).failed == []
+    assert "type_i_rate in 'null'" in gate(liberal, mended).failed
 
 
 def test_small_losses_add_up_unless_the_baseline_stays():

@@ -7,9 +7,8 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from gates import gate, replaced
+from gates import gate
 from make_data import GATE_SEEDS, SPIKES, parallel_analysis, runs
-from recipes import GATE
 
 POOL = 10_000
 TRIALS = 2000
@@ -21,7 +20,6 @@ DESIGNS = [  # The kind of each scenario.
 RESEEDED_TRIALS = 400
 SIZES = [(3, 50), (3, 400), (20, 100), (20, 400)]  # Scenarios, and seeds in each.
 ERRORS = [{1: 0.1}, {1: 0.1, 100: 0.1}, {1: 0.1, 100: 0.02}]  # Size: chance.
-MARGINS = {"one margin": replaced("2 * margin", "margin"), "two margins": GATE}
 
 
 def as_frame(true, selected):
@@ -54,13 +52,13 @@ def reshuffled_trial(pool, design, number):
     return gate(as_frame(true, new), as_frame(true, old)).failed
 
 
-def reseeded_trial(code, size, errors, number):
+def reseeded_trial(size, errors, number):
     """Let each version err on its own, with the same chances."""
     rng = np.random.default_rng(number)
     chances = [*errors.values(), 1 - sum(errors.values())]
     new, old = 2 + rng.choice([*errors, 0], (2, *size), p=chances)
     true = [2] * len(new)
-    return gate(as_frame(true, new), as_frame(true, old), code).failed
+    return gate(as_frame(true, new), as_frame(true, old)).failed
 
 
 def report(title, trial, trials):
@@ -75,9 +73,9 @@ def main():
     print(f"The pool's type I rate is {np.mean(pool['null'] > 0):.2%}.")
     for design in DESIGNS:
         report(dict(Counter(design)), partial(reshuffled_trial, pool, design), TRIALS)
-    for errors, size, (name, code) in product(ERRORS, SIZES, MARGINS.items()):
-        trial = partial(reseeded_trial, code, size, errors)
-        report(f"errors {errors}, size {size}, {name}", trial, RESEEDED_TRIALS)
+    for errors, size in product(ERRORS, SIZES):
+        trial = partial(reseeded_trial, size, errors)
+        report(f"errors {errors}, size {size}", trial, RESEEDED_TRIALS)
 
 
 if __name__ == "__main__":
