@@ -50,6 +50,7 @@ class Scenario:
 
 
 Scenarios = dict[Hashable, Scenario]  # By label, which is None if the runs are pooled.
+Methods = dict[Hashable, Scenarios]  # By label, which is None outside `compare`.
 Terms = dict[Hashable, Sums]  # One metric, in each scenario that has runs of its kind.
 
 
@@ -88,13 +89,13 @@ class Tally:
             scores[name] = None if y is None or other is None else y - other
         return scores
 
-    def read(self, chunks: Iterator[Chunk]) -> dict[Hashable, Scenarios]:
+    def read(self, chunks: Iterator[Chunk]) -> Methods:
         """Check one batch of runs, and sum their scores."""
         return self.by_method(count_outcomes(chunks, self.request))
 
-    def by_method(self, outcomes: Counted) -> dict[Hashable, Scenarios]:
+    def by_method(self, outcomes: Counted) -> Methods:
         """Sum the scores of each method and scenario, in order of first appearance."""
-        methods: dict[Hashable, Scenarios] = defaultdict(lambda: defaultdict(Scenario))
+        methods: Methods = defaultdict(lambda: defaultdict(Scenario))
         score = lru_cache(256)(self._score_pair if self.unit == "pair" else self._score_run)
         with self.request:
             for (ranks, method, label), times, replicates in _merge(outcomes):

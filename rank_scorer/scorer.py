@@ -17,6 +17,12 @@ from ._report.notes import why_undefined
 from ._tally import Tally, Terms, exact_mean
 from .metrics import METRICS
 
+_DESIGN_CURE = "Put runs of every scenario in each trial, and no factor of the data in the grid"
+_CONFIG_HINT = (
+    ". If it is a key of config, which the scorer does not read, generate() must return the label. "
+    + _DESIGN_CURE
+)
+
 
 class UndefinedMetricWarning(UserWarning):
     """The scorer returned NaN for a metric that had no runs to be taken over."""
@@ -129,6 +135,7 @@ Examples:
 
 def _score(options: _Options, truth: object, observations: object) -> dict[str, float]:
     request = make_request(options.scenario_groups, options.on_failure, options.fields)
+    request.no_label_hint = _CONFIG_HINT
     request.indexes["scenario_groups"] = options._label_keys
     tally = Tally(choose_metrics(METRICS, options.metrics, options.on_failure), request)
     methods = tally.read(chunks_from_trial(truth, observations, request))
@@ -144,7 +151,9 @@ def _score(options: _Options, truth: object, observations: object) -> dict[str, 
 
 
 def _explain_undefined(terms: dict[str, Terms]) -> str:
-    """Say which metrics are NaN and why, and give the cures for that cause."""
+    """Say which metrics are NaN and why, and give the cures, with the safest first."""
+    causes = " ".join(why_undefined(terms))
+    safest = "" if all(terms.values()) else f" {_DESIGN_CURE}."
     if any(not sums.n for parts in terms.values() for sums in parts.values()):
         # To keep whatever is defined would leave the failures uncounted, so no list is offered.
         cure = (
@@ -154,10 +163,9 @@ def _explain_undefined(terms: dict[str, Terms]) -> str:
         )
     else:
         defined = [name for name, parts in terms.items() if parts] or ["exact_rate"]
-        cure = f"Add runs of that kind to the trial, or give the scorer metrics={defined}"
-    causes = " ".join(why_undefined(terms))
+        cure = f"Only if no trial of the sweep has runs of the missing kind, give metrics={defined}"
     return (
-        f"{causes} NaN can make a sweep pick the wrong design. {cure}. Build the observables from "
-        "the scorer's maximize and minimize. on_undefined='nan' is right for a table that is only "
-        "read and never ranked, as from a grid with both null and signal trials"
+        f"{causes} NaN can make a sweep pick the wrong design.{safest} {cure}, and remove the "
+        "other observables. on_undefined='nan' is for a table that is read and never ranked. "
+        "Outside a sweep, use score_runs"
     )

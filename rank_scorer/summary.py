@@ -1,7 +1,6 @@
 """Metrics with their Monte Carlo error, for one method, a table of them, or a difference."""
 
 import math
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass, field
 from functools import partial
@@ -9,7 +8,6 @@ from typing import Any, TypeVar
 
 from ._input.batches import chunks_from_arguments
 from ._input.fields import RANK_FIELDS
-from ._input.overlaps import refuse_overlaps
 from ._input.pairs import count_pairs
 from ._input.request import Request
 from ._options import (
@@ -21,6 +19,7 @@ from ._options import (
     normal_quantile,
 )
 from ._report import intervals, markdown, notes, replicates
+from ._report.comparable import check_rows
 from ._tally import RATE, Scenarios, Tally, Terms, exact_mean
 from .metrics import METRICS
 
@@ -108,7 +107,7 @@ class Summary(_Results[str, Estimate]):
 
     Attributes:
         scenarios: A summary of each scenario. It is empty if the runs were pooled.
-        notes: Why a value or se is NaN, and which scenarios or runs were lost or are lacking.
+        notes: Why a value or se is NaN, and which scenarios or runs were lost.
     """
 
     scenarios: "SummaryTable"
@@ -152,7 +151,7 @@ class SummaryTable(_Results[Any, Summary]):
         ]
 
     def __repr__(self) -> str:
-        labels = notes.some_of(self, len(self)) if self else "empty"
+        labels = notes.some_of(self) if self else "empty"
         headings = ", ".join(self._label_fields) or self._title
         return f"<SummaryTable by {headings}: {labels}>"
 
@@ -199,8 +198,8 @@ def summarize(
     seeds give a rate an upper bound of 0.17. More seeds lower it, and more scenarios do not. If a
     counter restarts in each scenario but the seeds differ, name the scenario's fields as well:
     `replicate=["scenario", "rep"]`. Text that is a whole number as programs save one, such as "7",
-    "7.0" or "1e+05", is that number, so a file's seeds are those held in memory. Other text, such
-    as "1E3", stays text.
+    "7.0", "1e+05" or "2e3", is that number, so a file's seeds are those held in memory. Other
+    text, such as "1E3" or "12e4", may be an id, and stays text.
 
     A rate gets Wilson's interval in one scenario, and a corrected score interval over several.
     `mae` and `bias` get value ± z·se, widened for errors that no run happened to show. The
@@ -233,13 +232,16 @@ def compare(
     """Summarize each method of a long table, in one pass.
 
     `by` gives each run's method, in any form that `scenario_groups` takes. The other arguments are
-    those of `summarize`. Rows that share no scenario get a note, and with `replicate` so does a row
-    that has fewer runs in a scenario than another. If `by` and `scenario_groups` share fields, only
-    rows that agree on those are held against each other.
+    those of `summarize`.
+
+    Rows that share a scenario must have the same scenarios, and as many runs in each, failed or
+    not, or one could win by lacking the hard runs. Pooled runs are one scenario. Under
+    `on_failure="drop"`, a row may have fewer runs, and gets a note. In a breakdown by a factor of
+    the data, such as `by=["method", "n"]`, name the factor in `scenario_groups` too. Rows that
+    share no scenario are scored, with a note unless the two options have a field in common.
 
     Raises:
-        ValueError: Two rows share some scenarios but not all, so that one could win by lacking the
-            hard ones. In a breakdown by a factor of the data, name it in `scenario_groups` too.
+        ValueError: Two rows that share a scenario break that rule.
 
     Examples:
         >>> table = compare(2, [2, 2, 2, 4], by=["horn", "horn", "kaiser", "kaiser"])
@@ -252,20 +254,8 @@ def compare(
     summarizer = _Summarizer(request, metrics, confidence)
     methods = summarizer.read(chunks_from_arguments(runs, selected, request))
     with request:  # A used iterator is told to be made again.
-        refuse_overlaps(methods, request.names.get("by", ()))
-    # For each set of rows that are held against each other, the most runs in each scenario.
-    fullest: dict[Hashable, dict[Hashable, int]] = defaultdict(dict)
-    for method, scenarios in methods.items():
-        most = fullest[request.shared_parts(method)]
-        for label, scenario in scenarios.items():
-            most[label] = max(most.get(label, 0), scenario.runs)
-    summaries = {}
-    for method, scenarios in methods.items():
-        most = fullest[request.shared_parts(method)]
-        remarks = notes.lacking_scenarios(scenarios, most)
-        if replicate is not None:
-            remarks += notes.lacking_runs(scenarios, most)
-        summaries[method] = summarizer.summary(scenarios, remarks)
+        remarks = check_rows(methods, request)
+    summaries = {row: summarizer.summary(own, remarks[row]) for row, own in methods.items()}
     return summarizer.table(summaries, "method", "by")
 
 

@@ -12,7 +12,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from forms import PLACES
-from recipes import EXAMPLES
 
 from rank_scorer import (
     AmbiguousInputWarning,
@@ -52,64 +51,6 @@ def test_a_run_with_no_partner_is_added_as_a_failure_if_it_crashed():
     assert (gap["exact_rate"].value, gap["power_rate"].value) == (0, -0.3)
 
 
-def beside_the_study(*parts, **options):
-    rows = pd.concat([STUDY.assign(method="whole"), pd.concat(parts).assign(method="lossy")])
-    return compare(rows, by="method", on_failure="penalize", metrics=["exact_rate"], **options)
-
-
-@pytest.mark.parametrize(
-    ("groups", "where"), [(None, ""), ("scenario", " in scenarios 'a' and 'b'")]
-)
-def test_runs_that_were_never_written_are_counted(groups, where):
-    table = beside_the_study(EASY, scenario_groups=groups, replicate="seed")
-    assert table["whole"].notes == ()
-    assert table["lossy"].notes == (
-        f"This row has fewer runs{where} than another row has: 6 fewer in all. If runs are there "
-        "twice, remove the copies. If runs failed, add them with no selected rank. If the rows are "
-        "a breakdown by a factor, name its field in both by and scenario_groups.",
-    )
-    table = beside_the_study(EASY, CRASHED, scenario_groups=groups, replicate="seed")
-    assert (table["lossy"]["exact_rate"].value, table["lossy"].notes) == (0.7, ())
-    assert beside_the_study(EASY, scenario_groups=groups)["lossy"].notes == ()
-
-
-def test_copies_in_one_scenario_do_not_make_up_for_another():
-    table = beside_the_study(STUDY[:17], STUDY[:3], **GROUPED)
-    assert "in scenario 'b' than another row has: 3 fewer" in table["lossy"].notes[0]
-    assert "in scenario 'a' than another row has: 3 fewer" in table["whole"].notes[0]
-    assert beside_the_study(STUDY, STUDY[:3], **GROUPED)["whole"].notes
-    assert not beside_the_study(pd.concat([STUDY, STUDY[:3]]).drop_duplicates(), **GROUPED)[
-        "whole"
-    ].notes
-
-
-def test_runs_are_counted_whatever_the_metrics_take():
-    table = compare(
-        [(0, 0), (0, 0), (2, 2), (0, 0), (0, 0)],
-        by=list("aaabb"),
-        replicate=[1, 2, 3, 1, 2],
-        metrics=["type_i_rate"],
-    )
-    assert ": 1 fewer" in table["b"].notes[0]
-
-
-@pytest.mark.parametrize("groups", [[], ["scenario", "n"]])
-def test_a_breakdown_whose_rows_differ_in_size_by_design(groups):
-    runs = pd.read_csv(EXAMPLES / "results.csv", keep_default_na=False)
-    options = {"by": ["method", "true_rank"], "replicate": "seed", "metrics": ["mae"]}
-    noted = compare(runs, scenario_groups=groups or None, **options)
-    (note,) = noted["horn", 0].notes
-    assert note.endswith("name its field in both by and scenario_groups.")
-    cured = compare(runs, scenario_groups=[*groups, "true_rank"], **options)
-    assert cured == noted
-    assert not any(summary.notes for summary in cured.values())
-
-
-def test_a_breakdown_is_not_held_to_the_size_of_other_scenarios():
-    table = compare(STUDY[:15], by="scenario", metrics=["mae"], **GROUPED)
-    assert table["a"].notes == table["b"].notes == ()
-
-
 @pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame])
 @pytest.mark.parametrize("option", GROUPED)
 @pytest.mark.parametrize("as_rows", [False, True])
@@ -140,6 +81,25 @@ def test_labels_by_position_are_refused_beside_a_replicate_that_pairs_in_any_ord
     for change in (in_any_order, in_one):
         assert [own["mae"].value for own in change.scenarios.values()] == [0, 0]
     assert summarize(runs, scenario_groups=make(labels), replicate=replicate)["mae"].value == 0.6
+
+
+@pytest.mark.parametrize("make", [list, tuple, iter, np.array])
+@pytest.mark.parametrize("groups", [None, "true_rank"])
+def test_listed_seeds_go_by_position_and_so_need_frames_in_one_order(groups, make):
+    runs = STUDY[STUDY.scenario == "b"]
+
+    def change(baseline, replicate):
+        return difference(runs, baseline, scenario_groups=groups, replicate=replicate)["mae"]
+
+    with pytest.raises(ValueError, match=r"different orders.* replicate=, with the name of the f"):
+        change(runs[::-1], make(runs.seed))
+    same = change(runs, make(runs.seed))
+    assert (same.value, same.se) == (0, 0)
+    assert change(runs[::-1], "seed") == same
+    reindexed = runs.set_axis(runs.index[::-1])  # Its rows are in the right order.
+    with pytest.raises(ValueError, match=r"If the order is right, drop the indexes"):
+        change(reindexed, make(runs.seed))
+    assert change(reindexed.reset_index(drop=True), make(runs.seed)) == same
 
 
 def test_a_column_is_refused_if_either_batch_has_its_field_at_all():
@@ -269,7 +229,8 @@ def test_a_dict_in_a_label_is_told_to_give_its_sorted_items(labels, option):
         compare(2, [2, 2, 5], **{"by": [1, 1, 1], option: labels})
     cure = str(caught.value).split()[-1]
     mended = [eval(cure, {"d": config}) for config in CONFIGS]
-    assert [row["mae"].value for row in compare(2, [2, 2, 5], by=mended).values()] == [0, 3]
+    table = compare(2, [2, 2, 5], by=mended, scenario_groups=mended)
+    assert [row["mae"].value for row in table.values()] == [0, 3]
 
 
 def test_a_dict_that_labels_a_whole_trial_is_told_to_be_text():

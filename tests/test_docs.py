@@ -178,6 +178,52 @@ def test_a_row_of_empty_cells_is_skipped_in_a_reader_and_dropped_from_a_frame(cl
     assert rank_scorer.mae(runs.dropna(how="all")) == rank_scorer.mae(reader) == 1
 
 
+def test_the_pandas_recipe_keeps_long_seeds_apart_beside_a_row_of_empty_cells(clone):
+    rows = [f"horn,{2**63 + i},2,{2 + i % 2}" for i in range(8)]
+    lines = ["method,seed,true_rank,selected_rank", *rows, ",,,"]
+    runs = read_with_pandas(clone, "\n".join(lines)).dropna(how="all")
+    clean = summarize(2, [2, 3] * 4)
+    assert summarize(runs, replicate="seed") == clean
+    assert rank_scorer.difference(runs, csv.DictReader(lines), replicate="seed")["mae"].n == 8
+
+
+# Each keeps some of the example's runs, as a user's own design might.
+DESIGNS = {
+    "scenarios of different sizes": "scenario != 'weak' or seed < 30",
+    "fewer runs at large n": "n == 50 or seed < 20",
+    "a scenario at only one n": "n == 50 or scenario != 'weak'",
+}
+COMPARING = [README, EXAMPLES / PRESENTING, EXAMPLES / "reading-files.md"]
+
+
+def run_comparisons(page, clone, kept):
+    """Run a page on some of the example's runs, and return them."""
+    path = clone / "tests/examples/results.csv"
+    runs = pd.read_csv(path, keep_default_na=False).query(kept)
+    runs.to_csv(path, index=False)
+    return runs, run_page(page)
+
+
+@pytest.mark.parametrize("kept", DESIGNS.values(), ids=DESIGNS)
+@pytest.mark.parametrize("page", COMPARING, ids=name_page)
+def test_the_recipes_score_an_uneven_design_that_all_methods_share(page, kept, clone, capsys):
+    runs, _ = run_comparisons(page, clone, kept)
+    horn = runs[runs.method == "horn"]
+    hits = (horn.selected_rank == horn.true_rank).groupby([horn.scenario, horn.n]).mean()
+    shown = {
+        "README.md": f"| horn   | {hits.mean():.3f} ",
+        PRESENTING: f"horn & {hits.mean():.3f} ",
+        "reading-files.md": f"{len(horn)}\n",
+    }
+    assert shown[page.name] in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", COMPARING, ids=name_page)
+def test_the_recipes_refuse_a_method_that_lost_runs(page, clone):
+    with pytest.raises(ValueError, match=r"has fewer runs than|has no partner"):
+        run_comparisons(page, clone, "method != 'gavish' or scenario != 'weak' or seed < 50")
+
+
 @pytest.mark.parametrize(
     "shard", [["true_rank,selected_rank", "3"], ["true_rank,selected_rank,selected_rank", "3,3,"]]
 )

@@ -5,6 +5,7 @@ import datetime
 import io
 import math
 import pickle
+import re
 import warnings
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -81,8 +82,9 @@ def test_labels_from_a_frame_in_another_order():
         "[0, 1, 2]. Take both from one frame, in one order. If the order is right, drop the "
         "indexes with reset_index(drop=True)"
     )
-    assert compare(SORTED, by=SORTED["method"])["b"]["bias"].value == 3
-    assert compare(SORTED.reset_index(drop=True), by=FRAME["method"])["b"]["bias"].value == 0
+    uneven = partial(compare, on_failure="drop")
+    assert uneven(SORTED, by=SORTED["method"])["b"]["bias"].value == 3
+    assert uneven(SORTED.reset_index(drop=True), by=FRAME["method"])["b"]["bias"].value == 0
 
 
 def keyed(*keys):
@@ -214,14 +216,19 @@ TWINS = [
     *[("weak", "Weak"), ("a1", "\uff41\uff11"), ("a", "\ufeffa"), (5, "\uff15"), (True, "TRUE")],
     *[(Anonymous(), Anonymous()), (datetime.date(2020, 1, 2), "2020-01-02"), ((5, 2), "(5, 2)")],
     *[(b"weak", "weak"), ("é".encode(), "É"), (np.bytes_(b"50"), 50), (b"Weak", "b'Weak'")],
-    *[(0.1 + 0.2 - 0.3, 0.0), (0, -1e-15), ("0", "5.5e-17"), ((1e-50, "a"), (0, "a"))],
+    *[(0.1 + 0.2 - 0.3, 0.0), ("0", "5.55e-17"), ((1.23e-50, "a"), (0, "a"))],
+    *[(0, -2.22045e-16), (0, np.float32(1e-14)), (0, 9.99e-13)],
     *[(1 / 3, 0.3333333), (2 / 3, "0.6666667")],  # A float32, saved to seven digits.
     *[(1 / 3, 0.3333333333), (1 / 3, "0.33333"), (0.3333333333, 0.333333), (0.1, 0.1000000015)],
     *[(0.25000012345678, "0.25"), (84.61974184283127, 84.62), (0, -3.55e-14), (True, "1.0")],
     *[("weak", '"weak"'), ("weak", ' " Weak" '), (50, '"50"'), (("a", None), ("a", '""'))],
     *[(("a", None), ("a", "NA")), (("a", "nan"), ("a", "")), (("a", "."), ("a", b"#N/A"))],
     *[((50, "a"), ("50", "a")), ((50, "a"), ("50", "A")), ((1, (0.5,)), (1, ("0.50",)))],
-    *[((0, 1e-20), (1e-30, 0)), (((5, 2), "a"), ("(5, 2)", "a")), ((0.3,) * 99, (0.1 * 3,) * 99)],
+    *[
+        ((0, 1.23e-20), (1.23e-30, 0)),
+        (((5, 2), "a"), ("(5, 2)", "a")),
+        ((0.3,) * 99, (0.1 * 3,) * 99),
+    ],
 ]
 
 
@@ -244,7 +251,8 @@ def test_labels_are_twins_only_if_each_part_is_equal_or_a_twin():
             return True
         return False
 
-    parts = [0, "0", 1e-20, 1e-30, 1 / 3, 0.33333334, 1 / 3 + 1e-9, "a", "A", "b", (1, 2), ("1", 2)]
+    parts = [0, "0", 1.23e-20, 1.23e-30, 1 / 3, 0.33333334, 1 / 3 + 1e-9]
+    parts += ["a", "A", "b", (1, 2), ("1", 2)]
     alike = {(a, b) for a, b in product(parts, parts) if a == b or is_refused([a, b])}
     verdicts = []
     for seed in range(400):
@@ -276,8 +284,29 @@ def test_twins_in_different_methods():
     assert refusal(compare, 1, [1, 1], by=["a", "b"], scenario_groups=[50, "50"]) == (
         "in the labels of scenario_groups, 50 and '50' look alike but differ. If they are the "
         "same, give them one type and spelling, and round any fractions until they are equal. "
-        "Otherwise rename one"
+        'If they do differ, put a word before each, as in f"level {x}" for a grid of numbers. '
+        "Other labels each need a word of their own"
     )
+
+
+@pytest.mark.parametrize("option", ["by", "scenario_groups"])
+@pytest.mark.parametrize("grid", [[0, *np.logspace(-16, -8, 24)], np.linspace(1, 1.001, 1000)])
+def test_a_grid_that_is_refused_is_scored_with_a_word_before_each_level(grid, option):
+    def score(labels):
+        selected = [1 + (x == grid[1]) for x in grid]
+        table = compare(2, selected, metrics=["mae"], **{"by": [0] * len(grid), option: labels})
+        return table if option == "by" else table[0].scenarios
+
+    (cure,) = re.findall('f".*"', refusal(score, grid))
+    labels = [eval(cure, {"x": x}) for x in grid]
+    table = score(labels)
+    assert list(table) == labels
+    assert [label for label in table if table[label]["mae"].value == 0] == [labels[1]]
+
+
+def test_other_labels_that_do_differ_are_scored_with_a_word_of_their_own():
+    assert "a word of their own" in refusal(bias, 1, [1, 1, 4], scenario_groups=["n", "n", "N"])
+    assert bias(1, [1, 1, 4], scenario_groups=["sample n", "sample n", "total N"]) == 1.5
 
 
 @pytest.mark.parametrize(
@@ -303,13 +332,14 @@ def test_twins_in_different_methods():
         ["5", '5"', '"5', "'5'", 'a"b"'],
         [("NA", 1), (None, 2), ("EU", 1), ("nan", 3), (0, 3)],
         [1e-50, 1e-60, math.inf, -math.inf],
-        [0, 1e-12, -1e-12, 1e-10],
+        [0, 1e-12, -1e-12, 1e-10, 1.23e-12],
+        [0, 1e-14, 5e-13, -1e-15, "2.5e-15", 9.9e-13, 3 * 1e-16, *np.logspace(-30, -17, 14)],
         [b"weak", "strong", b"\xfe", b"\xff", "\ufffd"],
         ["null", "NA", "None", "nan", "e", "é"],
         [(50, 20), (20, 50), (50, "x"), ("50x", 50), (None, 1), (1,), (2, "none")],
         [object(), object()],
         [(100, 0.3), (900, 0.1 + 0.2), (50, "a"), ("50", "b"), (1, (0.5,)), (2, ("0.50",))],
-        [(1e-50, "a"), (1e-60, "a"), (0, "b"), ("50", "a", 1)],
+        [(1.23e-50, "a"), (1.23e-60, "a"), (0, "b"), ("50", "a", 1)],
         [(*[0.3] * 99, "a"), (*[0.1 * 3] * 99, "b")],
     ],
     ids=[
@@ -321,6 +351,7 @@ def test_twins_in_different_methods():
         "missing parts",
         "extremes",
         "tiny",
+        "typed tolerances",
         "bytes",
         "words",
         "parts",

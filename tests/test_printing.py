@@ -140,7 +140,7 @@ def test_notes_stay_short_when_every_row_has_its_own():
     notes = str(table).split("\n\n")[2].splitlines()
     assert len(notes) == 11
     assert notes[-1].endswith(" more: see the notes of each row.")
-    assert "lacking in scenarios '0', '1', '2' and 36 more, " in table[39].notes[-1]
+    assert "counts in scenario '39'" in table[39].notes[0]
 
 
 def test_pooled_runs_have_no_scenarios_to_print():
@@ -186,7 +186,7 @@ AWKWARD = [
 
 
 def assert_stays_text(label):
-    printed = str(compare([0, 1, 1], [1, 1, 1], by=[label, "x>", "x>"]))
+    printed = str(compare([0, 0, 1, 1], [1] * 4, by=[label, label, "x>", "x>"]))
     for markup in (MARKDOWN.render(printed), github_flavored_markdown_to_html(printed, UNSAFE)):
         page = re.sub("</?code>", "", markup)
         assert set(re.findall(r"</?([^\s>]+)", page)) == {*TABLE_TAGS, "p", "ul", "li"}, label

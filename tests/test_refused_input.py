@@ -271,9 +271,14 @@ def test_one_selected_rank_does_not_cover_a_column():
 
 
 def test_text_beside_pairs_is_taken_for_labels():
-    message = "the length of scenario_groups is 2, but the runs number at least 3. Give one per run"
+    message = (
+        "the length of scenario_groups is 2, but the runs number at least 3. Give one per run. If "
+        "these are names, there is no field 'n' in pairs or bare columns. Give records that have "
+        "it, or give scenario_groups one label per run, in the order of the runs in every batch"
+    )
     with refused(ValueError, message):
         score_runs([(1, 1)] * 3, scenario_groups=["n", "p"])
+    assert score_runs([(1, 1), (1, 2)], scenario_groups=["n", "p"])["mae"] == 0.5
 
 
 def test_no_labels_at_all_do_not_mean_pooling():

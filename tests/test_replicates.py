@@ -287,6 +287,15 @@ def test_a_seed_is_one_seed_however_it_was_saved(replicate, spell):
     assert difference(runs, saved[::-1], **options) == difference(runs, runs, **options)
 
 
+@pytest.mark.parametrize("spell", ["{}e3".format, "{}.0e3".format])
+def test_round_seeds_with_a_bare_exponent_are_shared_with_those_in_memory(spell):
+    runs = [Row(0, int(k < 4), h, 1000 * k) for h in "ab" for k in range(1, 10)]
+    saved = [row._replace(seed=spell(row.seed // 1000)) for row in runs]
+    mixed = summarize(runs[:9] + saved[9:], **GROUPED)
+    assert mixed == summarize(runs, **GROUPED)
+    assert mixed["type_i_rate"].se == pytest.approx(math.sqrt(1 / 3 * 2 / 3 / 8))
+
+
 def test_fresh_runs_pair_with_a_baseline_in_a_file():
     runs, baseline = (
         [row._replace(seed=int(row.seed[1:])) for row in own] for own in rivals(1, False)
@@ -306,6 +315,9 @@ def test_fresh_runs_pair_with_a_baseline_in_a_file():
         *[((100_000, "1e+05"), True), ((12_000_000, "1.2e+07"), True), ((1000, "1E3"), False)],
         *[((10, "1e+1"), False), ((10, "1e01"), False), ((1, "1.5e+00"), False)],
         *[((2**53 + 1, "9.007199254740993000e+15"), True), (("1.5e+00", "1.50e+00"), False)],
+        *[((2000, "2e3"), True), ((10**6, "1.0e6"), True), ((-25, "-2.5e1"), True)],
+        *[((7, "7e0"), True), ((12 * 10**18, "1.2e19"), True), ((120_000, "12e4"), False)],
+        *[((0, "0e12"), False), ((500, "0.5e3"), False), (("1.25e1", "1.250e1"), False)],
     ],
     ids=count(),
 )

@@ -16,7 +16,7 @@ import pytest
 from forms import FORMS, arguments
 from oracle import METRICS, POLICIES, exactly, random_runs
 
-from rank_scorer import RankSelectionScorer, Run
+from rank_scorer import RankSelectionScorer, Run, bias
 
 BIAS = RankSelectionScorer(metrics=["bias"])
 SIDES = {
@@ -99,6 +99,29 @@ def test_labels_come_from_truth_then_observations(in_truth, in_observations, gro
     scorer = RankSelectionScorer(scenario_groups=groups, metrics=["bias"])
     sides = {"true_rank": 1, **in_truth}, {"selected_rank": [1, 1, 4], **in_observations}
     assert scorer.score(*sides) == {"bias": expected}
+
+
+RECORD = {"true_rank": 1, "selected_rank": 3}
+UNLABELLED = {
+    "single ranks": (1, 3),
+    "columns": ([1] * 3, [3] * 3),
+    "records": ({"true_rank": 1}, {"selected_rank": [3] * 3}),
+    "pairs": (None, [(1, 3)] * 3),
+    "rows": (None, [RECORD] * 3),
+    "Runs": ([Run(1, 3)] * 3, None),
+    "a table": (pd.DataFrame([RECORD] * 3), None),
+    "one of two labels": (None, [{**RECORD, "p": 5}] * 3),
+}
+
+
+@pytest.mark.parametrize("groups", ["n", ["n", "p"]], ids=str)
+@pytest.mark.parametrize("sides", UNLABELLED.values(), ids=UNLABELLED)
+def test_only_the_scorer_says_that_it_does_not_read_config(sides, groups):
+    cure = r"no field 'n' .* config, which the scorer does not read, generate\(\) must return the l"
+    with pytest.raises(ValueError, match=cure):
+        RankSelectionScorer(scenario_groups=groups).score(*sides, {"n": 50, "p": 5})
+    with pytest.raises(ValueError, match=r"^(?!.*config).*no field 'n'"):
+        bias([RECORD] * 3, scenario_groups=groups)
 
 
 def test_a_tuple_labels_a_single_run():

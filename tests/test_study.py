@@ -237,6 +237,23 @@ def test_a_trial_that_loses_a_whole_scenario_stops_the_study(tmp_path):
     assert message in refusal(tmp_path, "study.py", "folder")
 
 
+@pytest.mark.parametrize("policy", ["raise", "penalize", "drop"])
+def test_a_config_cannot_lead_in_silence_by_skipping_its_crashed_runs(policy, tmp_path):
+    errors = {"steady": {"weak": (1, 10, 10)}, "crashes": {"weak": (None, 40, 40)}}
+    copy_scripted(tmp_path, {"null": 0, "weak": 2}, errors, on_failure(policy), sizes={"null": 200})
+    skip = ("yield dict(", "if rank is not None: yield dict(")
+    edit(tmp_path / "design.py", skip)
+    process = try_python(*FLAGS, "study.py", "folder", cwd=tmp_path)
+    output = process.stdout + process.stderr
+    assert "has fewer runs than \"1: method='steady'\" in scenario 'weak': 60 against 100" in output
+    assert (process.returncode, " leads " in output) == (1, False)
+    edit(tmp_path / "design.py", skip[::-1], (f'"{policy}", ', '"penalize", '))
+    verdict = run(tmp_path, "study.py", "new").splitlines()[-1]
+    assert verdict.startswith(
+        "(1: method='steady') leads (2: method='crashes') in exact_rate by 0.15"
+    )
+
+
 def test_a_config_near_the_limit_passes_with_more_runs_in_a_new_folder(tmp_path):
     output = run_scripted(tmp_path, {"null": 0, "signal": 2}, {"near": {"null": (1, 6, 6)}})
     assert "raise REPLICATES, and give study.py a new folder" in output.splitlines()[-1]

@@ -70,48 +70,6 @@ def test_failed_runs_stop_a_summary_by_default():
         compare(1, [None], by=["a"])
 
 
-def test_rows_that_share_no_scenario_get_a_note():
-    table = compare([*RUNS, *RUNS[:2]], by=list("yyxxxzz"), scenario_groups="scenario")
-    undefined, lacking = table["y"].notes
-    assert undefined == "power_rate is NaN because there are no signal runs (true rank above 0)."
-    assert lacking.startswith("Runs are lacking in scenario 'a', ")
-
-
-def breakdown(lacking=(), **options):
-    cells = [(m, n, p) for m in "ab" for n in (10, 20) for p in (5, 6) if (m, n, p) not in lacking]
-    rows = [
-        {"method": m, "n": n, "N": p, "p": p, "true_rank": 1, "selected_rank": 1}
-        for m, n, p in cells * 2
-    ]
-    tables = [compare(runs, metrics=["mae"], **options) for runs in (rows, pd.DataFrame(rows))]
-    noted, again = ({label: s.notes for label, s in table.items() if s.notes} for table in tables)
-    assert noted == again
-    return noted
-
-
-@pytest.mark.parametrize(
-    ("by", "groups"),
-    [(["method", "n"], ["n", "p"]), (["P", "method"], "p"), ("n", ["p", "n"]), (["n"], "n")],
-)
-def test_a_breakdown_by_a_field_of_the_scenarios_lacks_nothing(by, groups):
-    assert breakdown(by=by, scenario_groups=groups) == {}
-
-
-def test_a_breakdown_still_notes_what_is_really_lacking():
-    noted = breakdown([("a", 20, 5), ("b", 20, 6)], by=["method", "n"], scenario_groups=["n", "p"])
-    assert list(noted) == [("a", 20), ("b", 20)]
-    assert noted["b", 20][0].startswith("Runs are lacking in scenario '20, 6', ")
-
-
-def test_a_breakdown_by_what_the_scenarios_imply_is_given_a_cure_that_works():
-    noted = breakdown(by=["method", "p"], scenario_groups="N")  # N is a copy of p.
-    assert len(noted) == 4
-    for (note,) in noted.values():
-        assert "method" not in note
-        assert "both by and scenario_groups" in note
-    assert breakdown(by=["method", "p"], scenario_groups=["N", "p"]) == {}
-
-
 @pytest.mark.parametrize(
     ("policy", "metrics", "counted"),
     [
@@ -133,11 +91,6 @@ def test_chosen_metrics_do_not_hide_failures(policy, metrics, counted):
     for summary in (table["flaky"], table["flaky"].scenarios["s"]):
         assert [note.split(" because ")[0] for note in summary.notes] == counted
     assert all(count in str(table) for count in counted)
-
-
-def test_fields_that_differ_only_in_case_are_not_shared():
-    lacking = [(method, *cell) for method in "ab" for cell in [(10, 5), (20, 6)]]
-    assert list(breakdown(lacking, by="n", scenario_groups="N")) == [10, 20]
 
 
 def test_metrics_choose_what_every_part_of_a_result_holds():
@@ -210,7 +163,7 @@ def test_each_nan_is_explained_once_and_nothing_else_is(policy):
 
 
 def test_records():
-    table = compare(RUNS, by="scenario")
+    table = compare(RUNS, by="scenario", on_failure="drop")
     records = table["a"].to_records()
     assert [record["metric"] for record in records] == list(table["a"]) == EIGHT
     assert records[1] == {"metric": "mae", **dataclasses.asdict(table["a"]["mae"])}
@@ -220,7 +173,7 @@ def test_records():
 
 
 def test_results_are_read_only():
-    table = compare(RUNS, by="scenario")
+    table = compare(RUNS, by="scenario", on_failure="drop")
     summary = table["a"]
     assert (type(table), type(summary), len(table), len(summary)) == (SummaryTable, Summary, 2, 8)
     for mapping, key in [(table, "a"), (summary, "mae")]:
@@ -267,7 +220,7 @@ def test_failed_runs_are_counted_over_all_scenarios():
 
 
 def test_repr():
-    table = compare(RUNS, by="scenario")
+    table = compare(RUNS, by="scenario", on_failure="drop")
     assert repr(table) == "<SummaryTable by scenario: 'b' and 'a'>"
     assert repr(table["a"].scenarios) == "<SummaryTable by scenario: empty>"
     assert repr(table["a"]) == (

@@ -268,6 +268,47 @@ def test_nan_spoils_a_front_and_the_errors_list_of_metrics_mends_it():
     )
 
 
+SELECTORS = {"zero": lambda true: 0, "right": lambda true: true, "over": lambda true: true + 1}
+
+
+class Ranks:
+    """A trial has a run of each true rank: those of its config, or else all three."""
+
+    def __init__(self, labelled=False):
+        self.labelled = labelled
+
+    def generate(self, config, *, rep=0):
+        true = [config["rank"]] if "rank" in config else [0, 1, 3]
+        selected = [SELECTORS[config["method"]](rank) for rank in true]
+        return {"true_rank": true, "rank": true} if self.labelled else true, selected
+
+
+def front_of(world, scorer, ranks=()):
+    factors = [{"rank": rank} for rank in ranks] or [{}]
+    grid = [{"method": method, **factor} for method in SELECTORS for factor in factors]
+    results = ts.run_grid(world, scorer, grid, observables(scorer))
+    front = ts.extract_front(results.scores, [o.direction for o in observables(scorer)])
+    return {grid[i]["method"] for i in front}
+
+
+def test_a_grid_over_true_ranks_is_first_told_the_cure_that_gives_the_right_front():
+    first = (
+        r"wrong design\. Put runs of every scenario in each trial, .* Only if no trial of the sw"
+    )
+    with pytest.raises(ValueError, match=first):
+        front_of(Ranks(), RankSelectionScorer(), [0, 1, 3])
+    assert front_of(Ranks(), RankSelectionScorer()) == {"right"}
+    # The list, against its condition, would let a method reach the front on null data alone.
+    assert "zero" in front_of(Ranks(), RankSelectionScorer(metrics=["exact_rate"]), [0, 1, 3])
+
+
+def test_a_label_that_is_only_in_config_is_told_to_come_from_generate():
+    scorer = RankSelectionScorer(scenario_groups="rank")
+    with pytest.raises(ValueError, match=r"generate\(\) must return the label\. Put runs of every"):
+        front_of(Ranks(), scorer, [0, 1, 3])
+    assert front_of(Ranks(labelled=True), scorer) == {"right"}
+
+
 def test_a_grid_of_null_and_signal_trials_is_read_under_nan():
     world = Scripted(null=[(0, 0), (0, 1)], signal=[(2, 2), (2, 2)])
     scorer = RankSelectionScorer(metrics=["power_rate", "type_i_rate"], on_undefined="nan")

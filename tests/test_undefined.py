@@ -19,10 +19,11 @@ def refusal(true, selected, **options):
 def test_it_raises_unless_told_to_warn_or_to_pass():
     message = (
         "type_i_rate is NaN because there are no null runs (true rank 0). NaN can make a sweep "
-        "pick the wrong design. Add runs of that kind to the trial, or give the scorer "
-        "metrics=['exact_rate', 'mae', 'over_rate', 'under_rate', 'power_rate']. Build the "
-        "observables from the scorer's maximize and minimize. on_undefined='nan' is right for a "
-        "table that is only read and never ranked, as from a grid with both null and signal trials"
+        "pick the wrong design. Put runs of every scenario in each trial, and no factor of the "
+        "data in the grid. Only if no trial of the sweep has runs of the missing kind, give "
+        "metrics=['exact_rate', 'mae', 'over_rate', 'under_rate', 'power_rate'], and remove the "
+        "other observables. on_undefined='nan' is for a table that is read and never ranked. "
+        "Outside a sweep, use score_runs"
     )
     assert refusal(2, 2) == message
     with pytest.warns(UndefinedMetricWarning) as caught:
@@ -65,6 +66,7 @@ def test_the_list_to_paste_holds_what_is_defined(true, options, offered):
 def test_failed_runs_are_told_to_count_and_get_no_list(true, selected, groups, wanted, policy):
     message = refusal(true, selected, scenario_groups=groups, on_failure=policy)
     assert "metrics=" not in message
+    assert ("every scenario in each trial" in message) == (true == 2)
     assert (
         "under on_failure='penalize', score only exact_rate, failure_rate, and type_i_rate or "
         "power_rate if every trial has runs of their kind"

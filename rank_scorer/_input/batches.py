@@ -71,7 +71,7 @@ def chunks_from_columns(
 
     def field_column(name: str, option: str) -> Column:
         if (source := source_with_field(sources, name)) is None:
-            raise ValueError(no_field(sources, name, option))
+            raise ValueError(no_field(sources, name, option, request.no_label_hint))
         key = source.required_key(name, option)
         values = load(source.get(key))
         single = is_single(values)
@@ -108,7 +108,7 @@ def _chunks_from_rows(runs: Any, request: Request) -> Iterator[Chunk]:
             "a set of runs has no order to pair labels with. Collect the runs in a list from the "
             "start, since a set also merges equal runs"
         )
-    reader = RowReader(request.fields, request.names, request.columns_as)
+    reader = RowReader(request)
     # csv.DictReader's rows hide a repeated heading, by keeping only the last column under it.
     for name in reader.wanted:
         match(name, getattr(runs, "fieldnames", ()))
@@ -135,12 +135,13 @@ def _find_labels(request: Request, sources: Sequence[Fields]) -> Labels:
     for option, value in request.labels.items():
         if isinstance(value, str):
             request.names[option] = [value]
-        elif sources and could_be_names(value):
+        elif could_be_names(value):
             absent = [name for name in value if not has_field(sources, name)]
             if not absent:
                 request.names[option] = value
                 continue
-            hint = f". If these are names, there is {no_field(sources, absent[0], option)}"
+            lack = no_field(sources, absent[0], option, request.no_label_hint)
+            hint = f". If these are names, there is {lack}"
             if len(absent) < len(value):
                 raise ValueError(
                     f"some of {option}={quote(value)} are fields, but not all. If they are labels, "

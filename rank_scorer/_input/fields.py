@@ -71,10 +71,10 @@ class Fields:
             return getattr(self.source, key)
         return self.source[subscript(self.source, key)]
 
-    def required_key(self, name: str, option: str) -> str:
+    def required_key(self, name: str, option: str, hint: str = "") -> str:
         """Return the source's own spelling of a field that must be there."""
         if (key := self.find(name)) is None:
-            raise ValueError(no_field([self], name, option))
+            raise ValueError(no_field([self], name, option, hint))
         return key
 
     def rank_keys(self) -> list[str]:
@@ -115,12 +115,12 @@ def has_field(sources: Sequence[Fields], name: str) -> bool:
         return True
 
 
-def no_field(sources: Sequence[Fields], name: str, option: str) -> str:
+def no_field(sources: Sequence[Fields], name: str, option: str, hint: str = "") -> str:
     """Say that a field is absent, which fields are there, and what to do."""
     if not sources:
         return (
             f"no field {name!r} in pairs or bare columns. Give records that have it, or give "
-            f"{option} one label per run, in the order of the runs in every batch"
+            f"{option} one label per run, in the order of the runs in every batch{hint}"
         )
     found = [other for source in sources for other in source.names()]
     listed = ", ".join(map(quote, found[:50]))
@@ -141,7 +141,7 @@ def no_field(sources: Sequence[Fields], name: str, option: str) -> str:
             cure += "" if is_table(first.source) else FAILED_CURE
         elif first.find(first.selected_name) is None and _may_be_from_a_file(first.source):
             cure += ". If a title or a sep= line stands above the header, skip that line first"
-    return f"{lack}. {cure}"
+    return f"{lack}. {cure}{hint}"
 
 
 def _may_be_from_a_file(value: object) -> bool:

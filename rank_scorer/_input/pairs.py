@@ -13,10 +13,10 @@ from .indexes import add_index
 from .outcomes import Counted, Outcome, Ranks, check_runs
 from .request import Request
 from .twins import refuse_twins
-from .values import quote, reword
+from .values import in_scenario, quote, reword
 
 _CURE = "Give both batches one run per data set, and name the data set's field in replicate="
-_ORDER_CURE = "Pair them by replicate=, the field that names each run's data set"
+_ORDER_CURE = "Pair them by replicate=, with the name of the field that tells their data sets apart"
 _Runs = Iterator[tuple[int, Outcome]]  # Each with its index in the batch.
 _Table = dict[Hashable, dict[Hashable, Ranks]]  # By scenario, then by replicate.
 
@@ -56,11 +56,11 @@ def _read(name: str, runs: Any, labels: dict[str, Any], call: Request) -> _Runs:
             )
         chunks = chunks_from_batch(load(runs), request)
         first = next(chunks)  # By now the batch has shown its indexes and its fields.
-        if is_ordered:
+        if not is_ordered:
+            _refuse_labels_by_position(call, request)
+        if "replicate" not in request.names:  # A label per run goes by position too.
             for column, index in request.indexes.items():
                 add_index(call.indexes, f"{column} in {name}", index, _ORDER_CURE)
-        else:
-            _refuse_labels_by_position(call, request)
         for chunk in chain([first], chunks):
             yield from enumerate(check_runs(chunk, request), chunk.start)
     except Exception as error:
@@ -103,9 +103,9 @@ def _by_position(runs: _Runs, baseline: _Runs) -> Iterator[Outcome]:
         if true != other_true or scenario != other_scenario:
             _refuse_copies([scenario], [other_scenario])
             raise ValueError(
-                f"run {index} of runs has the true rank {true}{_in(scenario)}, but "
+                f"run {index} of runs has the true rank {true}{in_scenario(scenario)}, but "
                 f"run {other_index} of baseline has the true rank {other_true}"
-                f"{_in(other_scenario)}. {_CURE}"
+                f"{in_scenario(other_scenario)}. {_CURE}"
             )
         yield (true, selected, other), None, scenario, None
 
@@ -128,9 +128,8 @@ def _by_replicate(runs: _Runs, baseline: _Runs) -> Iterator[Outcome]:
             other_true, other = partners[replicate]
             if true != other_true:
                 raise ValueError(
-                    f"replicate {quote(replicate)}{_in(scenario)} has the true rank {true} in "
-                    f"runs, but {other_true} in baseline. Give replicate labels that mean the "
-                    "same data"
+                    f"{_data_set(scenario, replicate)} has the true rank {true} in runs, but "
+                    f"{other_true} in baseline. Give replicate labels that mean the same data"
                 )
             yield (true, selected, other), None, scenario, replicate
 
@@ -146,7 +145,7 @@ def _by_labels(name: str, runs: _Runs) -> _Table:
     for index, (ranks, _, scenario, replicate) in runs:
         if replicate in table[scenario]:
             raise ValueError(
-                f"in {name}: run {index} repeats replicate {quote(replicate)}{_in(scenario)}. Give "
+                f"in {name}: run {index} repeats {_data_set(scenario, replicate)}. Give "
                 "scenario_groups that tell the two runs apart, or remove one if it is a copy. More "
                 "fields in replicate are right only if the runs had different random numbers, "
                 "since they then count as independent"
@@ -161,9 +160,9 @@ def _no_partner(name: str, table: _Table, other: _Table) -> str:
         partners = other.get(scenario, ())
         for replicate in replicates:
             if replicate not in partners:
-                return f"replicate {quote(replicate)}{_in(scenario)} of {name} has no partner. "
+                return f"{_data_set(scenario, replicate)} of {name} has no partner. "
     return ""
 
 
-def _in(scenario: Hashable) -> str:
-    return "" if scenario is None else f" in scenario {quote(scenario)}"
+def _data_set(scenario: Hashable, replicate: Hashable) -> str:
+    return f"replicate {quote(replicate)}{in_scenario(scenario)}"

@@ -1,17 +1,16 @@
 """What one call asks to have read, and its watch on the caller's iterators."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
 from .containers import is_one_shot
 from .doubts import warn_the_caller
-from .fields import Fields, source_with_field
+from .fields import Fields
 from .indexes import Indexes
 from .values import reword
 
-Names = dict[str, Sequence[str]]  # By option, the fields that its labels come from.
 _RETRY_HINT = (
     ". An iterator is now partly read or used up, so make every iterator again from its start "
     "before you retry"
@@ -30,9 +29,10 @@ class Request:
     on_failure: str
     labels: dict[str, Any]  # By option: field names, a label per run, or None.
     columns_as: str = "two arguments"  # How the function takes two columns of ranks.
+    no_label_hint: str = ""  # What ends the error about a label's field that is absent.
     batch: str = ""  # What heads a message, if the function takes two batches.
     indexes: Indexes = field(default_factory=dict)
-    names: Names = field(default_factory=dict)
+    names: dict[str, Sequence[str]] = field(default_factory=dict)  # By option, its labels' fields.
     sources: Sequence[Fields] = ()  # What has those fields.
     drawn: list[object] = field(default_factory=list)  # The caller's iterables, once begun.
     foreign: list[Exception] = field(default_factory=list)  # What those have raised.
@@ -63,18 +63,3 @@ class Request:
         self.foreign.clear()  # An error's traceback holds this request, so it would be a cycle.
         if not is_foreign and any(map(is_one_shot, self.drawn)):
             reword(error, "", _RETRY_HINT)
-
-    def shared_parts(self, method: Any) -> tuple[Hashable, ...]:
-        """Return those parts of a method's label whose fields also make up the scenario's."""
-        by = self._keys("by")
-        groups = self._keys("scenario_groups")
-        parts = method if len(by) > 1 else [method]
-        return tuple(parts[place] for place, key in enumerate(by) if key in groups)
-
-    def _keys(self, option: str) -> list[str | None]:
-        """Spell the fields that an option names as the input does."""
-        keys = []
-        for name in self.names.get(option, ()):
-            source = source_with_field(self.sources, name)
-            keys.append(source.find(name) if source else name)
-        return keys

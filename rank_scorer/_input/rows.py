@@ -9,7 +9,7 @@ from typing import Any
 from .columns import Chunk, chunk_size
 from .containers import keys_of, subscript
 from .fields import Fields, no_field
-from .request import Names
+from .request import Request
 from .values import clean_label, is_one_number, quote, reword, spacing_cure
 
 LONG_ROW_CURE = (
@@ -26,14 +26,14 @@ def is_pair(row: Fields) -> bool:
 
 
 class RowReader:
-    """Reads each row's two ranks, then the fields that each option in `labels` names."""
+    """Reads each row's two ranks, then the fields that the request names for labels."""
 
-    def __init__(self, rank_names: Sequence[str], labels: Names, columns_as: str) -> None:
-        self.wanted = [*rank_names, *chain(*labels.values())]
-        self._rank_names = rank_names
-        self._labels = labels
-        self._columns_as = columns_as
-        self._options = [option for option, names in labels.items() for _ in names]
+    def __init__(self, request: Request) -> None:
+        # The request is not kept: a reader refers to itself, and so would keep the runs alive.
+        self.wanted = [*request.fields, *chain(*request.names.values())]
+        self._options = [option for option, names in request.names.items() for _ in names]
+        self._columns_as = request.columns_as
+        self._hint = request.no_label_hint
         # What careful reading has learnt, so that the rows which follow can skip it:
         self._getters: dict[object, _Getter] = {}  # How to read each layout of row.
         self._plain_classes: set[type] = set()  # These spell their attributes as wanted.
@@ -41,7 +41,7 @@ class RowReader:
 
     def chunks(self, rows: Iterator[Any]) -> Iterator[Chunk]:
         """Yield the columns of the rows. A blank row ends a chunk, so that indexes stay true."""
-        size = chunk_size(labelled=bool(self._labels))
+        size = chunk_size(labelled=bool(self._options))
         width = len(self.wanted)
         start = 0
         while True:
@@ -60,7 +60,7 @@ class RowReader:
 
     def _read_to_blank(self, rows: Iterator[Any], start: int) -> tuple[list[Any], bool]:
         """Return the cells of the rows, end to end, and whether a blank row stopped them."""
-        pair_classes = () if self._labels else (tuple, list)
+        pair_classes = () if self._options else (tuple, list)
         plain_classes = self._plain_classes
         filled = self._filled
         by_key = itemgetter(*self.wanted)
@@ -122,14 +122,13 @@ class RowReader:
         pair = tuple(islice(row, 3))
         if len(pair) != 2:
             raise ValueError(self._not_a_pair(row))
-        if self._labels:
-            option = self._options[0]
-            raise ValueError(no_field([], self._labels[option][0], option))
+        if self._options:
+            raise ValueError(no_field([], self.wanted[2], self._options[0], self._hint))
         return pair
 
     def _getter_for(self, layout: object, row: Any) -> _Getter:
         if layout not in self._getters:
-            self._getters[layout] = self._new_getter(Fields(row, self._rank_names))
+            self._getters[layout] = self._new_getter(Fields(row, self.wanted[:2]))
         return self._getters[layout]
 
     def _new_getter(self, row: Fields) -> _Getter:
@@ -138,8 +137,8 @@ class RowReader:
         if not row.has_names:
             raise TypeError(self._not_a_pair(row.source))
         keys = row.rank_keys()
-        for option, names in self._labels.items():
-            keys += [row.required_key(name, option) for name in names]
+        for name, option in zip(self.wanted[2:], self._options, strict=True):
+            keys.append(row.required_key(name, option, self._hint))
         if not row.by_attribute:
             return itemgetter(*(subscript(row.source, key) for key in keys))
         # attrgetter would take a name with a dot for a path.

@@ -12,8 +12,8 @@ from typing import Any
 from .values import NO_RANK, fold, quote, read_numeral
 
 _NOISE = 1e-12  # A grid such as np.arange(-10, 10, 0.2) misses 0 by less than this.
-# Any two labels of a group look alike. A label may be in several: 1e-20 and 1e-30 both look like
-# 0, but not like each other.
+# Any two labels of a group look alike. A label may be in several: 1.23e-20 and 1.23e-30 both look
+# like 0, but not like each other.
 _Group = tuple[Any, ...]
 
 
@@ -24,7 +24,8 @@ def refuse_twins(option: str, labels: Collection[Hashable], name: Any = quote) -
         raise ValueError(
             f"in the labels of {option}, {name(first)} and {name(second)} look alike but differ. "
             "If they are the same, give them one type and spelling, and round any fractions until "
-            "they are equal. Otherwise rename one"
+            'they are equal. If they do differ, put a word before each, as in f"level {x}" for a '
+            "grid of numbers. Other labels each need a word of their own"
         )
 
 
@@ -119,7 +120,8 @@ def _roundings(number: float) -> Sequence[Hashable]:
     if _round(number, 10) != meant:
         roundings.add(_round(number, 6))  # As %g writes it, however many zeros it then drops.
     fractions = [rounding for rounding in roundings if not rounding.is_integer()]
-    return [("about", 0), *fractions] if abs(number) < _NOISE else fractions
+    is_noise = abs(number) < _NOISE and _round(number, 2) != meant  # 2.5e-15 was typed.
+    return [("about", 0), *fractions] if is_noise else fractions
 
 
 def _round(number: float, digits: int) -> float:

@@ -25,8 +25,13 @@ _MAX_RANK = 1_000_000_000
 NO_RANK = frozenset({"", "na", "n/a", "nan", "-nan", "null", "none", "<na>", "#n/a", "."})
 # Stricter than float(), which also reads "1_0" and "inf".
 _NUMERAL = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,4})?", re.ASCII)
-# As programs save a seed. Not "0e12", which may be a hash, nor more digits than an int may print.
-_SAVED_NUMBER = re.compile(r"-?\d{1,4300}(\.0+|(\.\d+)?[eE][+-]\d\d)?", re.ASCII)
+# As programs save a seed. "0e12", "12e4" and "1E3" may be ids, and so do not match.
+_SAVED_NUMBER = re.compile(
+    r"""-?\d{1,4300} (\.0+ | (\.\d+)?[eE][+-]\d\d)?     # 7, 7.0 and 1e+05. No longer int prints.
+      | -?[1-9] (\.\d+)? e[1-9]?\d                      # 2e3 and 1.0e6
+    """,
+    re.ASCII | re.VERBOSE,
+)
 # A BOM, also as Windows' default encoding shows it. Behind that or a space, `csv` keeps the quotes.
 _WRAPPED = re.compile(r'(?:\ufeff|\xef\xbb\xbf)?\s*("?)(.*)\1', re.DOTALL)
 
@@ -180,6 +185,11 @@ def reword(error: BaseException, before: str, after: str = "") -> None:
     """
     if type(error) in (TypeError, ValueError) and list(map(type, error.args)) == [str]:
         error.args = (f"{before}{error}{after}",)
+
+
+def in_scenario(label: Hashable) -> str:
+    """Name a scenario in a message, unless the runs are pooled."""
+    return "" if label is None else f" in scenario {quote(label)}"
 
 
 def quote(value: object) -> str:

@@ -1,7 +1,7 @@
 """Sentences that qualify the figures, short however many scenarios there are."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -10,10 +10,6 @@ from .._tally import RATE, Scenarios, Terms
 from ..metrics import METRICS
 
 _MOST_NOTES = 10
-_UNEQUAL_CURE = (
-    "If runs failed, add them with no selected rank. If the rows are a breakdown by a factor, name "
-    "its field in both by and scenario_groups."
-)
 
 
 def label_text(label: Hashable) -> str:
@@ -21,11 +17,11 @@ def label_text(label: Hashable) -> str:
     return ", ".join(str(part) for part in label) if isinstance(label, tuple) else str(label)
 
 
-def some_of(labels: Iterable[Hashable], count: int) -> str:
-    """Quote the first few of `count` labels, and count the rest."""
+def some_of(labels: Collection[Hashable]) -> str:
+    """Quote the first few labels, and count the rest."""
     quoted = [quote(label_text(label)) for label in islice(labels, 3)]
-    if count > 3:
-        quoted.append(f"{count - 3} more")
+    if len(labels) > 3:
+        quoted.append(f"{len(labels) - 3} more")
     return _and(quoted)
 
 
@@ -34,13 +30,11 @@ def _and(words: Sequence[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def _where(labels: Sequence[Hashable], count: int = 0) -> str:
-    """Name some scenarios. `count` is their number, if the labels are only the first few."""
+def _where(labels: Sequence[Hashable]) -> str:
     if labels[0] is None:  # The runs are pooled.
         return ""
-    count = count or len(labels)
-    noun = "scenarios" if count > 1 else "scenario"
-    return f" in {noun} {some_of(labels, count)}"
+    noun = "scenarios" if len(labels) > 1 else "scenario"
+    return f" in {noun} {some_of(labels)}"
 
 
 def why_undefined(terms: Mapping[str, Terms], unit: str = "run") -> list[str]:
@@ -113,33 +107,6 @@ def left_out(terms: Mapping[str, Terms], unit: str) -> list[str]:
     return notes
 
 
-def lacking_scenarios(own: Scenarios, most: Mapping[Hashable, int]) -> list[str]:
-    """Warn if a row lacks scenarios. `most` has the most runs that any row has in each."""
-    if len(own) == len(most):
-        return []
-    # Only a few are looked for, since thousands of methods may each lack thousands.
-    lacking = (label for label in most if label not in own)
-    where = _where(list(islice(lacking, 3)), len(most) - len(own))
-    note = (
-        f"Runs are lacking{where}, so the rows are not averaged over the same scenarios. "
-        f"{_UNEQUAL_CURE}"
-    )
-    return [note]
-
-
-def lacking_runs(own: Scenarios, most: Mapping[Hashable, int]) -> list[str]:
-    """Warn if a row has fewer runs than another in the scenarios that it has."""
-    short = [label for label in own if own[label].runs < most[label]]
-    if not short:
-        return []
-    fewer = sum(most[label] - own[label].runs for label in short)
-    note = (
-        f"This row has fewer runs{_where(short)} than another row has: {fewer} fewer in all. "
-        f"If runs are there twice, remove the copies. {_UNEQUAL_CURE}"
-    )
-    return [note]
-
-
 def merge(notes: Mapping[Hashable, Sequence[str]]) -> list[str]:
     """Gather the notes of a table's rows, and say to which rows each applies."""
     rows = defaultdict(list)
@@ -147,7 +114,7 @@ def merge(notes: Mapping[Hashable, Sequence[str]]) -> list[str]:
         for note in own:
             rows[note].append(label)
     merged = [
-        note if len(labels) == len(notes) else f"For {some_of(labels, len(labels))}: {note}"
+        note if len(labels) == len(notes) else f"For {some_of(labels)}: {note}"
         for note, labels in islice(rows.items(), _MOST_NOTES)
     ]
     if len(rows) > _MOST_NOTES:

@@ -310,6 +310,14 @@ def growth(name, make_call, size):
     print(f"{name}, from {size:,} to {10 * size:,}: {ratio:.1f} times the cost", flush=True)
 
 
+def short_rows(count):
+    """Give each method a run in each of ten scenarios, and the last one a run more."""
+    methods, scenarios = np.indices((count, 10)).reshape(2, -1)
+    labels = {"by": [*methods, count - 1], "scenario_groups": [*scenarios, 9]}
+    selected = [1] * (10 * count + 1)
+    return lambda: str(compare(1, selected, on_failure="drop", metrics=["mae"], **labels))
+
+
 def disjoint_methods(count):
     labels = range(count)
     return lambda: str(compare(1, [1] * count, by=labels, scenario_groups=labels))
@@ -352,6 +360,7 @@ def report_growth():
     growth("summarize with replicate, runs in 20 scenarios", replicated, 10**5)
     growth("the same in one scenario, with ragged replicates and many ranks", ragged, 5000)
     growth("compare, methods with disjoint scenarios", disjoint_methods, 400)
+    growth("compare, methods that are short of runs", short_rows, 400)
     growth("printing, characters in a label full of <", long_label, 10**4)
 
 
