@@ -129,7 +129,7 @@ def intervals(session):
 
 @nox.session(default=False)
 def alarms(session):
-    """Measure how often the README's gate goes red for a method that has not changed."""
+    """Measure how often the manual's gate goes red for a method that has not changed."""
     install(session, "frames")
     paths = os.pathsep.join(["tests", "tests/examples"])
     session.run("python", "tests/simulation/gate_alarms.py", env={"PYTHONPATH": paths})

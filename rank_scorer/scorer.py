@@ -1,4 +1,30 @@
-"""The scorer that trade-study calls once per trial."""
+"""`RankSelectionScorer` scores trade-study trials. It is immutable and picklable.
+
+`score(truth, observations)` takes what a simulator's `generate` returns. That is either the true
+and the selected ranks, each a rank, a column, or a record or table with its field; or a batch of
+runs on one side and None on the other. `maximize` and `minimize` name the metrics by direction.
+
+`config` is never read, so the true rank and the scenario must be in what `generate` returns. Put
+runs of every scenario in each trial, and only factors of the method in the grid.
+
+The options are arguments. If a subclass sets one as a class attribute, which would be ignored,
+building it is a `TypeError`. A dataclass subclass may give an option a new default.
+
+Args:
+    scenario_groups: As in `score_runs`. Fields are looked for in truth, then in observations, and
+        a single label there covers all runs. A plain tuple beside several runs is a column, so
+        use a named tuple for one label of several parts.
+    on_failure: As in `score_runs`: "raise", "drop" or "penalize". Choose it before you retry or
+        resume a sweep, which under "raise" would run a trial again until no run fails.
+    fields: The names of the true and the selected rank in records and tables.
+    metrics: The metrics wanted, in order. By default those of `score_runs`.
+    on_undefined: What a NaN metric does. "raise" stops, since NaN can make a sweep pick the wrong
+        design. "nan" returns it, and "warn" does so with an `UndefinedMetricWarning`.
+
+Examples:
+    >>> RankSelectionScorer(metrics=["mae"]).score({"true_rank": 3}, [3, 4])
+    {'mae': 0.5}
+"""
 
 import inspect
 import math
@@ -108,29 +134,7 @@ class RankSelectionScorer(_Options):
         return _score(self, truth, observations)
 
 
-RankSelectionScorer.__doc__ = """Scores trade-study trials. It is immutable and picklable.
-
-`score(truth, observations)` takes what a simulator's `generate` returns. That is either the true
-and the selected ranks, each a rank, a column, or a record or table with its field; or a batch of
-runs on one side and None on the other. `maximize` and `minimize` name the metrics by direction.
-
-The options are arguments. If a subclass sets one as a class attribute, which would be ignored,
-building it is a `TypeError`. A dataclass subclass may give an option a new default.
-
-Args:
-    scenario_groups: As in `score_runs`. Fields are looked for in truth, then in observations, and
-        a single label there covers all runs. A plain tuple beside several runs is a column, so
-        use a named tuple for one label of several parts.
-    on_failure: As in `score_runs`: "raise", "drop" or "penalize".
-    fields: The names of the true and the selected rank in records and tables.
-    metrics: The metrics wanted, in order. By default those of `score_runs`.
-    on_undefined: What a NaN metric does. "raise" stops, since NaN can make a sweep pick the wrong
-        design. "nan" returns it, and "warn" does so with an `UndefinedMetricWarning`.
-
-Examples:
-    >>> RankSelectionScorer(metrics=["mae"]).score({"true_rank": 3}, [3, 4])
-    {'mae': 0.5}
-"""
+RankSelectionScorer.__doc__ = __doc__  # So `help` shows the manual for the class too.
 
 
 def _score(options: _Options, truth: object, observations: object) -> dict[str, float]:

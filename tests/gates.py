@@ -1,4 +1,4 @@
-"""Run the README's gate on two frames of runs, with the edits that a user would make."""
+"""Run the manual's gate on two frames of runs, with the edits that a user would make."""
 
 import os
 import re

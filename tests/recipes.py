@@ -6,7 +6,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 README = ROOT / "README.md"
 EXAMPLES = ROOT / "tests" / "examples"
-PAGES = [README, *sorted(ROOT.glob("tests/*/*.md"))]
+PAGES = [README, *sorted(ROOT.glob("tests/**/*.md"))]
 
 
 def recipes(page):
@@ -15,4 +15,5 @@ def recipes(page):
     return re.findall(r"```python\n(.*?)```\n(?:```text\n(.*?)```)?", text, re.DOTALL)
 
 
-((GATE, GATE_OUTPUT),) = (recipe for recipe in recipes(README) if "SystemExit" in recipe[0])
+((GATE, GATE_OUTPUT),) = recipes(EXAMPLES / "choosing-a-gate.md")
+((SWEEP, SWEEP_OUTPUT),) = (recipe for recipe in recipes(README) if "run_grid" in recipe[0])

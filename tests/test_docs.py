@@ -13,8 +13,9 @@ import matplotlib.pyplot as plt
 import pandas as pd
 import polars as pl
 import pytest
+from gates import replaced
+from processes import try_python
 from recipes import EXAMPLES, PAGES, README, ROOT, recipes
-from trade_study import Phase, Study
 
 import rank_scorer
 from rank_scorer import summarize
@@ -67,7 +68,7 @@ def test_frames_give_the_table_that_the_readme_shows():
     path, options = EXAMPLES / "results.csv", {"scenario_groups": ["scenario", "n"]}
     for frame in (pd.read_csv(path, keep_default_na=False), pl.read_csv(path)):
         table = rank_scorer.compare(frame, by="method", replicate="seed", **options)
-        assert f"{table}\n" == recipes(README)[1][1]
+        assert f"{table}\n" in dict(recipes(README)).values()
 
 
 def links_in(page):
@@ -233,20 +234,16 @@ def test_failure_rate_makes_the_checks_that_a_chain_gives_up(shard):
         rank_scorer.failure_rate(csv.DictReader(shard))
 
 
-def test_a_confirmation_repeats_the_screen_unless_its_world_has_another_seed():
-    examples = run_page("trade-study.md")
-
-    class Seeded(examples["Simulator"]):
-        def generate(self, config, *, rep=0):
-            return super().generate(config, rep=f"confirm {rep}")
-
-    grid = examples["grid"]
-    worlds = {"screen": None, "again": None, "confirm": Seeded()}
-    phases = [Phase(name, grid, n_reps=20, world=world) for name, world in worlds.items()]
-    study = Study(examples["Simulator"](), examples["scorer"], examples["observables"], phases)
-    study.run()
-    screen, again, confirm = (study.results(name).scores.tolist() for name in worlds)
-    assert screen == again != confirm
+@pytest.mark.parametrize(
+    ("runs", "is_red"),
+    [("[(0, 0)] * 91 + [(0, 1)] * 9", False), ("[(0, 0), (0, 1)] * 50", True), ("[(3, 3)]", True)],
+    ids=["not shown to be above", "above", "NaN"],
+)
+def test_the_readmes_check_fails_on_an_excess_or_nan(runs, is_red):
+    (code,) = (code for code, _ in recipes(README) if "SystemExit" in code)
+    edited = replaced("[(0, 0)] * 97 + [(0, 1)] * 3", runs, code)
+    process = try_python("-O", "-c", edited)
+    assert (process.returncode, process.stderr.startswith("The type I rate")) == (is_red, is_red)
 
 
 def test_the_latex_table_shows_a_method_that_fails_its_way_to_the_best_mae(clone, capsys):

@@ -505,8 +505,9 @@ def test_a_quote_that_a_later_row_closes(header, above, read):
     assert bias(reader(text.replace("cut", 'cut"'), read, **options)) == 4 / (3 + earlier)
 
 
-def test_a_quote_that_the_header_leaves_open():
-    text = 'true_rank,selected_rank,"note\n1,5,"done"\n1,1,ok\n'
+@pytest.mark.parametrize("end", ["", ","], ids=["plain", "rows that end in a comma"])
+def test_a_quote_that_the_header_leaves_open(end):
+    text = f'true_rank,selected_rank,"note\n1,5,"done"{end}\n1,1,ok{end}\n'
     assert refusal(bias, reader(text)).startswith("the header: the cell 'note")
     assert bias(reader(text.replace("note", 'a\nnote"'))) == 2
 

@@ -1,4 +1,4 @@
-"""The README's gate goes red for a worse method, in any scenario, and not for an equal one."""
+"""The manual's gate goes red for a worse method, in any scenario, and not for an equal one."""
 
 import re
 import subprocess

@@ -1,4 +1,7 @@
-"""A label that a writer has changed is never a second scenario, and fine grids are still scored."""
+"""The usual copies of a label in a file do not become second scenarios, and fine grids are scored.
+
+Some copies do pass for other labels, as the manual says. One test holds those.
+"""
 
 import csv
 import json
@@ -73,6 +76,16 @@ def test_a_study_that_is_topped_up_from_a_file(write):
     for level, copy in zip(LEVELS, write(LEVELS), strict=True):
         assert is_one_scenario_or_refused(("noise", level), ("noise", copy))
         assert level is None or is_one_scenario_or_refused(level, copy)
+
+
+@pytest.mark.parametrize(
+    ("level", "writer"),
+    [(1e6 / 3, "%g"), (1e-7 / 3, "to_json"), (2**-9, "%g")],
+    ids=["to a whole number", "to under five digits", "of a short fraction"],
+)
+def test_a_rounding_that_could_have_been_typed_is_a_second_scenario(level, writer):
+    (copy,) = WRITERS[writer]([level])
+    assert bias(2, [2, 2, 5], scenario_groups=[level, level, copy]) == 1.5
 
 
 @every_writer

@@ -1,6 +1,7 @@
 """RankSelectionScorer on whatever a simulator returns."""
 
 import dataclasses
+import inspect
 import math
 import pickle
 import pydoc
@@ -166,8 +167,10 @@ def test_a_scorer_that_allows_failures_reports_them_by_default():
     assert dropping.score([0, 1], [0, 1]) == {**scores, "failure_rate": 0}
 
 
-def test_help_explains_every_option():
-    manual = pydoc.render_doc(RankSelectionScorer)
+@pytest.mark.parametrize("subject", [RankSelectionScorer, inspect.getmodule(RankSelectionScorer)])
+def test_help_and_the_modules_docstring_explain_every_option(subject):
+    manual = inspect.getdoc(subject)
+    assert manual.splitlines()[0] in pydoc.render_doc(subject)
     for option in dataclasses.fields(RankSelectionScorer):
         assert f"    {option.name}: " in manual
 

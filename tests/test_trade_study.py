@@ -3,7 +3,9 @@
 import math
 import re
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import cycle
 from pathlib import Path
 from random import Random
 
@@ -66,6 +68,30 @@ def sweep(world, scorer=SCORER, **options):
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_run_grid(n_jobs):
     assert sweep(Batches(), n_jobs=n_jobs).scores.tolist() == EXPECTED
+
+
+class Flaky:
+    """Fails in 31 of every 100 calls, whatever the seed, and is otherwise right."""
+
+    def __init__(self):
+        self.fails = cycle(Random(0).sample([True] * 31 + [False] * 69, 100))
+
+    def generate(self, config, *, rep=0):
+        return 2, None if next(self.fails) else 2
+
+
+@pytest.mark.parametrize(("policy", "rate"), [("raise", 1), ("penalize", 0.69)])
+@pytest.mark.parametrize("how", ["retrying", "resuming"])
+def test_running_a_trial_again_erases_failures_unless_they_are_scored(how, policy, rate, tmp_path):
+    world = Flaky()
+    scorer = RankSelectionScorer(on_failure=policy, metrics=["exact_rate"])
+    options = {"max_retries": 20} if how == "retrying" else {"checkpoint_path": tmp_path / "ledger"}
+    results = None
+    for _ in range(1 if how == "retrying" else 100):
+        with suppress(ValueError):
+            results = ts.run_grid(world, scorer, [{}], observables(scorer), n_reps=100, **options)
+            break
+    assert results.aggregate_replicates().scores.item() == pytest.approx(rate)
 
 
 def test_an_undefined_metric_is_not_silent():
@@ -300,6 +326,15 @@ def test_a_grid_over_true_ranks_is_first_told_the_cure_that_gives_the_right_fron
     assert front_of(Ranks(), RankSelectionScorer()) == {"right"}
     # The list, against its condition, would let a method reach the front on null data alone.
     assert "zero" in front_of(Ranks(), RankSelectionScorer(metrics=["exact_rate"]), [0, 1, 3])
+
+
+def test_power_or_type_i_alone_is_won_by_a_method_that_ignores_the_data():
+    def best(*metrics):
+        return front_of(Ranks(), RankSelectionScorer(metrics=metrics))
+
+    assert "over" in best("power_rate")
+    assert "zero" in best("type_i_rate")
+    assert best("exact_rate") == best("power_rate", "type_i_rate") == {"right"}
 
 
 def test_a_label_that_is_only_in_config_is_told_to_come_from_generate():

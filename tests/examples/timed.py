@@ -1,4 +1,7 @@
-"""Optimise time as well. trade-study holds it only as metadata, so merge it into the scores."""
+"""Optimise time as well. trade-study holds it only as metadata, so merge it into the scores.
+
+A trial is one run here, which is right only because the whole study has one scenario.
+"""
 
 from random import Random
 from time import perf_counter

@@ -1,4 +1,4 @@
-"""How often the README's gate goes red for an unchanged method: python3 noxfile.py -s alarms."""
+"""How often the manual's gate goes red for an unchanged method: python3 noxfile.py -s alarms."""
 
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
