@@ -52,8 +52,7 @@ class Scenario:
 Scenarios = dict[Hashable, Scenario]  # By label, which is None if the runs are pooled.
 Methods = dict[Hashable, Scenarios]  # By label, which is None outside `compare`.
 Terms = dict[Hashable, Sums]  # One metric, in each scenario that has runs of its kind.
-
-
+AllTerms = dict[str, Terms]  # By metric.
 _Scores = dict[str, int | None]  # By metric. None drops the run.
 
 
@@ -91,7 +90,8 @@ class Tally:
 
     def read(self, chunks: Iterator[Chunk]) -> Methods:
         """Check one batch of runs, and sum their scores."""
-        return self.by_method(count_outcomes(chunks, self.request))
+        counted = (count_outcomes(chunk, self.request) for chunk in chunks)
+        return self.by_method(chain.from_iterable(counted))
 
     def by_method(self, outcomes: Counted) -> Methods:
         """Sum the scores of each method and scenario, in order of first appearance."""
@@ -117,9 +117,9 @@ class Tally:
             refuse_twins("scenario_groups", dict.fromkeys(chain(*methods.values())))
         return methods
 
-    def terms(self, scenarios: Scenarios) -> dict[str, Terms]:
+    def terms(self, scenarios: Scenarios) -> AllTerms:
         """Gather each metric's sums from the scenarios."""
-        terms: dict[str, Terms] = {name: {} for name in self.metrics}
+        terms: AllTerms = {name: {} for name in self.metrics}
         for label, scenario in scenarios.items():
             for name, sums in scenario.sums.items():
                 terms[name][label] = sums

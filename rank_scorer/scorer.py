@@ -40,7 +40,7 @@ from ._input.trials import chunks_from_trial, freeze_groups, number_labels
 from ._input.values import clean_label, quote
 from ._options import Groups, OnFailure, OnUndefined, check_choice, choose_metrics, make_request
 from ._report.notes import why_undefined
-from ._tally import Tally, Terms, exact_mean
+from ._tally import AllTerms, Tally, exact_mean
 from .metrics import METRICS
 
 _DESIGN_CURE = "Put runs of every scenario in each trial, and no factor of the data in the grid"
@@ -154,7 +154,7 @@ def _score(options: _Options, truth: object, observations: object) -> dict[str, 
     return scores
 
 
-def _explain_undefined(terms: dict[str, Terms]) -> str:
+def _explain_undefined(terms: AllTerms) -> str:
     """Say which metrics are NaN and why, and give the cures, with the safest first."""
     causes = " ".join(why_undefined(terms))
     safest = "" if all(terms.values()) else f" {_DESIGN_CURE}."

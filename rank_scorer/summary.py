@@ -309,15 +309,17 @@ class _Summarizer(Tally):
         terms = self.terms(scenarios)
         shared = {name: replicates.shared_error(parts) for name, parts in terms.items()}
         estimates = {name: self._estimate(name, terms[name], shared[name]) for name in terms}
-        unreplicated_in = {name: error.unreplicated for name, error in shared.items() if error}
         own = (
             *notes.why_undefined(terms, self.unit),
-            *notes.why_no_se(scenarios, terms, unreplicated_in, self.unit),
+            *notes.why_no_se(scenarios, terms, shared, self.unit),
             *notes.left_out(terms, self.unit),
             *remarks,
         )
-        labelled = {} if None in scenarios else scenarios  # Pooled runs have no table.
-        each = {label: self.summary({None: scenario}) for label, scenario in labelled.items()}
+        each = {
+            label: self.summary({None: scenario})
+            for label, scenario in scenarios.items()
+            if label is not None  # Pooled runs have no table.
+        }
         table = self.table(each, "scenario", "scenario_groups")
         return Summary(estimates, table, own, _confidence=self.confidence)
 
@@ -331,9 +333,9 @@ class _Summarizer(Tally):
         if math.isnan(value) or (shared and shared.unreplicated):
             return Estimate(value, math.nan, math.nan, math.nan, n)
         metric = METRICS[name]
-        error_bar = intervals.paired_bar if self.unit == "pair" else intervals.error_bar
-        bar_at = partial(error_bar, metric, value, terms.values())
+        paired = self.unit == "pair"
+        bar_at = partial(intervals.error_bar, metric, value, terms.values(), paired=paired)
         bar = replicates.widen(bar_at, self.z, shared) if shared else bar_at(self.z)
-        if shared and self.unit == "run" and metric.bounds == RATE:
+        if shared and not paired and metric.bounds == RATE:
             bar = replicates.floor_rate(bar, terms.values(), self.z, shared)
         return Estimate(value, *bar, n)

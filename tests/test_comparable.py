@@ -228,6 +228,11 @@ def test_fields_that_differ_only_in_case_are_not_shared():
     assert breakdown("n", "N", lacking=[(10, 5), (20, 6)]) == {(DIFFERENT,)}
 
 
+def test_a_blank_first_row_does_not_hide_the_note():
+    rows = [{"m": m, "s": m, "true_rank": 1, "selected_rank": 1} for m in "aabb"]
+    assert notes([{"": ""}, *rows], "m", "s") == {"a": (DIFFERENT,), "b": (DIFFERENT,)}
+
+
 @pytest.mark.no_cover
 @pytest.mark.parametrize("policy", ["raise", "drop"])
 @pytest.mark.parametrize(("scenarios", "sizes"), [(2, (0, 1, 2)), (3, (0, 1))])

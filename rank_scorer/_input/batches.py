@@ -133,9 +133,13 @@ def _find_labels(request: Request, sources: Sequence[Fields]) -> Labels:
     request.sources = sources
     columns = {}
     for option, value in request.labels.items():
+        if value is None:
+            continue
         if isinstance(value, str):
             request.names[option] = [value]
-        elif could_be_names(value):
+            continue
+        hint = ""
+        if could_be_names(value):
             absent = [name for name in value if not has_field(sources, name)]
             if not absent:
                 request.names[option] = value
@@ -147,7 +151,5 @@ def _find_labels(request: Request, sources: Sequence[Fields]) -> Labels:
                     f"some of {option}={quote(value)} are fields, but not all. If they are labels, "
                     f"one per run, rename those that are fields{hint}"
                 )
-            columns[Column(value, option, request, hint=hint)] = option
-        elif value is not None:
-            columns[Column(load(value), option, request)] = option
+        columns[Column(load(value), option, request, hint=hint)] = option
     return columns

@@ -23,12 +23,8 @@ Outcome = tuple[Ranks, Hashable, Hashable, Hashable]
 Counted = Iterator[tuple[Outcome, int]]  # Each with the number of runs that it stands for.
 
 
-def count_outcomes(chunks: Iterator[Chunk], request: Request) -> Counted:
-    """Yield the distinct outcomes of each chunk. Runs with a replicate are not grouped."""
-    return chain.from_iterable(_count_chunk(chunk, request) for chunk in chunks)
-
-
-def _count_chunk(chunk: Chunk, request: Request) -> Counted:
+def count_outcomes(chunk: Chunk, request: Request) -> Counted:
+    """Return the distinct outcomes of a chunk. Runs with a replicate are not grouped."""
     # A library may raise anything at a cell that it cannot count. And a bad run must be found
     # ungrouped, to be given its own index.
     with suppress(Exception):

@@ -128,8 +128,9 @@ def _by_replicate(runs: _Runs, baseline: _Runs) -> Iterator[Outcome]:
             other_true, other = partners[replicate]
             if true != other_true:
                 raise ValueError(
-                    f"{_data_set(scenario, replicate)} has the true rank {true} in runs, but "
-                    f"{other_true} in baseline. Give replicate labels that mean the same data"
+                    f"replicate {quote(replicate)}{in_scenario(scenario)} has the true rank {true} "
+                    f"in runs, but {other_true} in baseline. Give replicate labels that mean the "
+                    "same data"
                 )
             yield (true, selected, other), None, scenario, replicate
 
@@ -145,10 +146,10 @@ def _by_labels(name: str, runs: _Runs) -> _Table:
     for index, (ranks, _, scenario, replicate) in runs:
         if replicate in table[scenario]:
             raise ValueError(
-                f"in {name}: run {index} repeats {_data_set(scenario, replicate)}. Give "
-                "scenario_groups that tell the two runs apart, or remove one if it is a copy. More "
-                "fields in replicate are right only if the runs had different random numbers, "
-                "since they then count as independent"
+                f"in {name}: run {index} repeats replicate {quote(replicate)}"
+                f"{in_scenario(scenario)}. Give scenario_groups that tell the two runs apart, or "
+                "remove one if it is a copy. More fields in replicate are right only if the runs "
+                "had different random numbers, since they then count as independent"
             )
         table[scenario][replicate] = ranks
     return table
@@ -160,9 +161,8 @@ def _no_partner(name: str, table: _Table, other: _Table) -> str:
         partners = other.get(scenario, ())
         for replicate in replicates:
             if replicate not in partners:
-                return f"{_data_set(scenario, replicate)} of {name} has no partner. "
+                return (
+                    f"replicate {quote(replicate)}{in_scenario(scenario)} of {name} has no "
+                    "partner. "
+                )
     return ""
-
-
-def _data_set(scenario: Hashable, replicate: Hashable) -> str:
-    return f"replicate {quote(replicate)}{in_scenario(scenario)}"

@@ -25,9 +25,9 @@ _MAX_RANK = 1_000_000_000
 NO_RANK = frozenset({"", "na", "n/a", "nan", "-nan", "null", "none", "<na>", "#n/a", "."})
 # Stricter than float(), which also reads "1_0" and "inf".
 _NUMERAL = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d{1,4})?", re.ASCII)
-# As programs save a seed. "0e12", "12e4" and "1E3" may be ids, and so do not match.
+# As programs save a seed. "0e12", "12e4" and "1E3" may be ids. An int prints 4,300 digits at most.
 _SAVED_NUMBER = re.compile(
-    r"""-?\d{1,4300} (\.0+ | (\.\d+)?[eE][+-]\d\d)?     # 7, 7.0 and 1e+05. No longer int prints.
+    r"""-?\d{1,4300} (\.0+ | (\.\d+)?[eE][+-]\d\d)?     # 7, 7.0 and 1e+05
       | -?[1-9] (\.\d+)? e[1-9]?\d                      # 2e3 and 1.0e6
     """,
     re.ASCII | re.VERBOSE,

@@ -23,18 +23,16 @@ class ErrorBar(NamedTuple):
     high: float = nan
 
 
-def error_bar(metric: Metric, value: float, scenarios: Collection[Sums], z: float) -> ErrorBar:
-    """Return the error of one method's metric, whose value is not NaN."""
-    if metric.bounds == RATE:
-        return rate_bar(value, scenarios, z)
-    return _mean_bar(value, scenarios, z, *metric.bounds)
-
-
-def paired_bar(metric: Metric, value: float, scenarios: Collection[Sums], z: float) -> ErrorBar:
-    """Return the error of a mean difference between two methods' scores."""
-    if metric.bounds == RATE:
+def error_bar(
+    metric: Metric, value: float, scenarios: Collection[Sums], z: float, *, paired: bool = False
+) -> ErrorBar:
+    """Return the error of a value that is not NaN: one method's, or a mean difference of two."""
+    if metric.bounds != RATE:
+        bounds = (-inf, inf) if paired else metric.bounds
+        return _mean_bar(value, scenarios, z, *bounds)
+    if paired:
         return _mean_bar(value, scenarios, z, -1.0, 1.0, jump=1)
-    return _mean_bar(value, scenarios, z, -inf, inf)
+    return rate_bar(value, scenarios, z)
 
 
 def rate_bar(value: float, scenarios: Collection[Sums], z: float) -> ErrorBar:

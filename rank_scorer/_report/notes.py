@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from .._input.values import quote
-from .._tally import RATE, Scenarios, Terms
+from .._tally import RATE, AllTerms, Scenarios
 from ..metrics import METRICS
 
 _MOST_NOTES = 10
@@ -37,7 +37,7 @@ def _where(labels: Sequence[Hashable]) -> str:
     return f" in {noun} {some_of(labels)}"
 
 
-def why_undefined(terms: Mapping[str, Terms], unit: str = "run") -> list[str]:
+def why_undefined(terms: AllTerms, unit: str = "run") -> list[str]:
     """Explain each metric that has no value. The unit is "run" or "pair"."""
     loss = "pair has a failed run" if unit == "pair" else "run failed"
     lost = {}
@@ -62,17 +62,14 @@ def why_undefined(terms: Mapping[str, Terms], unit: str = "run") -> list[str]:
 
 
 def why_no_se(
-    scenarios: Scenarios, terms: Mapping[str, Terms], unreplicated_in: Mapping[str, Any], unit: str
+    scenarios: Scenarios, terms: AllTerms, shared: Mapping[str, Any], unit: str
 ) -> list[str]:
-    """Explain each metric that has a value but no se.
-
-    `unreplicated_in` gives each metric's scenarios that have only one replicate.
-    """
+    """Explain each metric that has a value but no se. `shared` has its `SharedError`, or None."""
     causes = defaultdict(list)
     for name, parts in terms.items():
         single = [label for label, sums in parts.items() if sums.n == 1]
-        if unreplicated_in.get(name):
-            causes["replicate", _where(unreplicated_in[name])].append(name)
+        if shared[name] and shared[name].unreplicated:
+            causes["replicate", _where(shared[name].unreplicated)].append(name)
         elif single and all(sums.n for sums in parts.values()):
             causes[unit, _where(single)].append(name)
     notes = []
@@ -85,13 +82,13 @@ def why_no_se(
             note += f" So there is no interval for {_and(means)}."
         notes.append(note)
     # Pairs that share a replicate need their scenarios, or they could not be paired.
-    can_pool = len(scenarios) > 1 and not (unit == "pair" and unreplicated_in)
+    can_pool = len(scenarios) > 1 and not (unit == "pair" and any(shared.values()))
     if notes and can_pool and all(scenario.runs == 1 for scenario in scenarios.values()):
         notes[0] += f" Every scenario has one {unit}, so pool them: leave out scenario_groups."
     return notes
 
 
-def left_out(terms: Mapping[str, Terms], unit: str) -> list[str]:
+def left_out(terms: AllTerms, unit: str) -> list[str]:
     """Count the runs or pairs that each metric lost to failures."""
     if unit == "run" and "failure_rate" in terms:
         return []  # The failed runs are in sight already.

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rank_scorer import summarize
-from rank_scorer._report.intervals import error_bar, paired_bar
+from rank_scorer._report.intervals import error_bar
 from rank_scorer._tally import Sums, exact_mean
 from rank_scorer.metrics import METRICS
 
@@ -104,7 +104,7 @@ def measure(family, seed, repeats=REPEATS):
     means = chances @ y
     truth, se = means.mean(), math.sqrt(((chances @ y**2 - means**2) / sizes).sum()) / len(sizes)
     counts = rng.multinomial(sizes, chances, (repeats, len(sizes)))
-    bar = partial(paired_bar if family.paired else error_bar, METRICS[family.metric])
+    bar = partial(error_bar, METRICS[family.metric], paired=family.paired)
     bars = []
     for study in (counts @ np.column_stack([y**0, y, abs(y), y**2])).tolist():
         sums = [Sums(*scenario) for scenario in study]
