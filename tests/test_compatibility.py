@@ -70,6 +70,15 @@ def test_labels_that_are_refused_still_print_when_stored():
     assert str(table).splitlines()[4].startswith("| None, None | 0.500 ±")
 
 
+def test_a_stored_table_whose_rows_differ_in_size_keeps_its_figures_and_note():
+    table, *_ = load("0.8.0")
+    assert [(row["exact_rate"].value, row["exact_rate"].n) for row in table.values()] == [
+        (0.75, 8),
+        (1, 6),
+    ]
+    assert "- For 'gavish': This row has fewer runs in scenario 'hard' " in str(table)
+
+
 class ByScenario(RankSelectionScorer):
     scenario_groups = "scenario"
 
