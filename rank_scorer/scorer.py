@@ -45,8 +45,8 @@ from .metrics import METRICS
 
 _DESIGN_CURE = "Put runs of every scenario in each trial, and no factor of the data in the grid"
 _CONFIG_HINT = (
-    ". If it is a key of config, which the scorer does not read, generate() must return the label. "
-    + _DESIGN_CURE
+    ". If the scenario is a key of config, which the scorer does not read, generate() must return "
+    f"the label. {_DESIGN_CURE}"
 )
 
 

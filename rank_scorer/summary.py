@@ -236,9 +236,32 @@ def compare(
 
     Rows that share a scenario must have the same scenarios, and as many runs in each, failed or
     not, or one could win by lacking the hard runs. Pooled runs are one scenario. Under
-    `on_failure="drop"`, a row may have fewer runs, and gets a note. In a breakdown by a factor of
-    the data, such as `by=["method", "n"]`, name the factor in `scenario_groups` too. Rows that
-    share no scenario are scored, with a note unless the two options have a field in common.
+    `on_failure="drop"`, a row may have fewer runs, and gets a note. Rows that share no scenario get
+    a note too, unless they differ in a field that is in both `by` and `scenario_groups`.
+
+    If runs are missing, blank or repeated, find out why, since the cure for one cause names the
+    wrong winner for another:
+
+    - A label is mistyped. Mend it.
+    - A factor is not named. A factor of the data, such as the sample size, goes in
+      `scenario_groups`, even if it is in `by`. The method and its settings go in `by` alone.
+    - The job was killed. Killed runs are not failures, so delete any rows with a blank rank that
+      they left. Make those runs, or keep only the seeds and scenarios that every method finished,
+      and name the scenarios in `scenario_groups`. The verdict then holds for those scenarios alone.
+    - The method crashed or hung, and wrote no row. To leave those runs out would flatter it, so add
+      them with no selected rank, and give `on_failure="penalize"`. Rank by `exact_rate`, since
+      `mae`, `bias`, `over_rate` and `under_rate` still leave them out.
+    - A run is there twice. Keep one. After a kill, keep the retry. After the method's own failure,
+      keep the failure.
+    - A method was planned on fewer seeds. `summarize` each method with the same options, and name
+      the scenarios in `scenario_groups`.
+    - A method was planned on fewer scenarios. Keep those that all methods share. The verdict then
+      holds for them alone.
+    - The cause is unknown. Find out, by making the missing runs. A guess can change the winner.
+
+    `compare` counts runs, and does not match their seeds. So it cannot see copies that every row
+    has, or a method that drew new seeds until it had enough answers. `difference` with `replicate`
+    refuses both, so confirm a winner with it, on the seeds that both methods were given.
 
     Raises:
         ValueError: Two rows that share a scenario break that rule.

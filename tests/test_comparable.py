@@ -1,4 +1,4 @@
-"""No row of a table wins by lacking runs, and each cure gives the right figures and winner."""
+"""No row of a table wins by lacking runs. `test_causes.py` follows each cure to its end."""
 
 from itertools import combinations, product
 
@@ -13,15 +13,12 @@ WEAK = (RUNS.method == "gavish") & (RUNS.scenario == "weak")
 MISSES = WEAK & (RUNS.selected_rank != RUNS.true_rank)  # Without them, gavish would be the best.
 GROUPS = ["scenario", "n"]
 TRUE_RATES = {"horn": 0.898, "gavish": 0.777, "kaiser": 0.088}
-LOST = "If runs were lost, add them with no selected rank, and give on_failure='penalize'"
-METHOD = (
-    "If 'method', in which the rows differ, is a factor of the data and not of the method, add it "
-    "to scenario_groups"
+FACTORS = (
+    "Put factors of the data in scenario_groups, even those in by, and settings of the method in by"
 )
-COPIES = "If some runs are there twice, remove the later copies"
-PLANNED = "If a label is mistyped, mend it. If the gap was planned, keep only what the rows share"
-BREAKDOWN = "In a breakdown by a factor of the data, name its field in both by and scenario_groups"
-DIFFERENT = f"The rows are averaged over different scenarios. {BREAKDOWN}."
+REST = "For the rest, see help(compare)"
+STEPS = f"Remove copied runs and mend typos. {FACTORS}. Make any missing runs. {REST}"
+DIFFERENT = f"The rows are averaged over different scenarios. {FACTORS}. {REST}."
 
 
 def rates(runs, by="method", groups=GROUPS, **options):
@@ -40,38 +37,40 @@ def refusal(runs, **options):
     return str(caught.value)
 
 
-def as_failures(lost):
-    return RUNS.assign(selected_rank=RUNS.selected_rank.mask(lost))
-
-
 @pytest.mark.parametrize("policy", ["raise", "penalize", "drop"])
 @pytest.mark.parametrize("step", [1, -1], ids=["after horn", "before horn"])
-def test_a_killed_job_that_lost_a_scenario(step, policy):
+def test_a_row_that_lacks_a_scenario(step, policy):
     runs = RUNS[~WEAK & (RUNS.method != "kaiser")][::step]
     assert refusal(runs, groups="scenario", on_failure=policy) == (
-        f"the row 'gavish' shares some scenarios with 'horn', but lacks 'weak'. {LOST}. {METHOD}. "
-        + PLANNED
+        f"the row 'gavish' shares some scenarios with 'horn', but lacks 'weak'. {STEPS}"
     )
-    assert rates(as_failures(WEAK), on_failure="penalize") == {**TRUE_RATES, "gavish": 0.665}
 
 
 @pytest.mark.parametrize("policy", ["raise", "penalize"])
-def test_the_same_job_if_the_runs_are_pooled(policy):
+def test_the_same_row_if_the_runs_are_pooled(policy):
     assert refusal(RUNS[~WEAK], groups=None, on_failure=policy) == (
-        f"the row 'gavish' has fewer runs than 'horn': 400 against 600. {LOST}. {METHOD}. "
-        f"{COPIES}. {PLANNED}. If it is only in the number of seeds, and no run failed, you may "
-        "instead name the scenarios in scenario_groups and give on_failure='drop'"
+        f"the row 'gavish' has fewer runs than 'horn': 400 against 600. {STEPS}"
     )
-    cured = rates(as_failures(WEAK), groups=None, on_failure="penalize")
-    assert cured == {**TRUE_RATES, "gavish": 0.665}
 
 
 @pytest.mark.parametrize("options", [{}, {"replicate": "seed"}, {"on_failure": "penalize"}])
-def test_crashes_that_left_no_row_within_a_scenario(options):
-    assert refusal(RUNS[~MISSES], groups="scenario", **options).startswith(
-        "the row 'gavish' has fewer runs than 'horn' in scenario 'weak': 67 against 200. "
+def test_a_row_that_lacks_runs_within_a_scenario(options):
+    assert refusal(RUNS[~MISSES], groups="scenario", **options) == (
+        f"the row 'gavish' has fewer runs than 'horn' in scenario 'weak': 67 against 200. {STEPS}"
     )
-    assert rates(as_failures(MISSES), **options | {"on_failure": "penalize"}) == TRUE_RATES
+
+
+@pytest.mark.parametrize("lost", [WEAK, MISSES], ids=["a scenario", "runs"])
+def test_the_error_keeps_to_70_words_for_an_iterator_and_labels_of_two_parts(lost):
+    message = refusal(iter(RUNS[~lost].to_dict("records")), by=["method", "n"])
+    assert message.endswith("before you retry")
+    assert len(message.split()) <= 70
+
+
+@pytest.mark.parametrize("label", [0, 0.0, False])
+def test_a_scenario_whose_label_is_falsy_is_still_named(label):
+    message = refusal([(1, 1)] * 3, by=list("aab"), groups=[label] * 3)
+    assert f" than 'a' in scenario {label}: 1 against 2. " in message
 
 
 @pytest.mark.parametrize("replicate", [None, "seed"])
@@ -79,8 +78,8 @@ def test_under_drop_only_the_short_row_gets_a_note(replicate):
     options = {"groups": "scenario", "on_failure": "drop", "replicate": replicate}
     assert notes(RUNS[~MISSES], **options) == {
         "gavish": (
-            "The row 'gavish' has fewer runs than 'horn' in scenario 'weak': 67 against 200. "
-            f"{LOST}. {COPIES}. {BREAKDOWN}.",
+            "This row has fewer runs than 'horn' in scenario 'weak': 67 against 200. The cure "
+            "depends on the cause: see help(compare).",
         )
     }
     assert rates(RUNS[~MISSES], **options)["gavish"] == 0.998
@@ -94,15 +93,13 @@ def test_retries_that_were_appended_name_the_row_that_has_them(groups):
     assert refusal(runs, groups=groups).startswith("the row 'horn' has fewer runs than 'gavish'")
     noted = notes(runs, groups=groups, on_failure="drop")
     assert [" than 'gavish'" in note for (note,) in noted.values()] == [True, True]
-    first = runs.drop_duplicates(["method", *GROUPS, "seed"], keep="first")
-    assert rates(first, groups=groups) == TRUE_RATES
 
 
 def test_copies_in_one_scenario_do_not_make_up_for_another():
     runs = pd.concat([RUNS.drop(index=[0, 100]), RUNS[200:202]])
     noted = notes(runs, on_failure="drop")
-    assert "('null', 50): 99 against 100. It is short in 2 scenarios. If" in noted["horn"][0]
-    assert "than 'horn' in scenario ('strong', 50): 100 against 102. If" in noted["kaiser"][0]
+    assert "('null', 50): 99 against 100. It is short in 2 scenarios. The" in noted["horn"][0]
+    assert "than 'horn' in scenario ('strong', 50): 100 against 102. The" in noted["kaiser"][0]
 
 
 def test_every_run_counts_whatever_the_metrics_take():
@@ -117,78 +114,49 @@ def test_every_run_counts_whatever_the_metrics_take():
 def test_one_stray_cell(field, typo, groups):
     typed = RUNS.assign(**{field: RUNS[field].mask(RUNS.index == 7, typo)})
     if groups or field == "method":
-        assert PLANNED in refusal(typed, groups=groups)
+        assert refusal(typed, groups=groups).endswith(STEPS)
     mended = typed.assign(**{field: typed[field].replace(typo, RUNS[field][7])})
     assert rates(mended, groups=groups) == TRUE_RATES
 
 
-def test_a_scenario_that_was_planned_for_only_some_methods():
-    shared = RUNS[RUNS.scenario != "weak"]
-    hits = (shared.selected_rank == shared.true_rank).groupby(shared.method).mean()
-    assert rates(shared) == hits.round(3).to_dict()
-
-
-def test_both_cures_for_fewer_seeds_that_were_planned():
-    fewer = RUNS[~WEAK | (RUNS.seed < 10)]
-    assert "only in the number of seeds" in refusal(fewer, groups=None)
-    pooled = rates(fewer, groups=None, on_failure="drop")
-    assert max(pooled, key=pooled.get) == "gavish"  # So the cure names the scenarios too.
-    shared = RUNS[(RUNS.scenario != "weak") | (RUNS.seed < 10)]
-    for runs, options in [(shared, {}), (fewer, {"on_failure": "drop"})]:
-        cured = rates(runs, **options)
-        hits = (runs.selected_rank == runs.true_rank).groupby([runs.method, runs.scenario]).mean()
-        assert cured == hits.groupby("method").mean().round(3).to_dict()
-        assert max(cured, key=cured.get) == "horn"
-
-
 @pytest.mark.parametrize("groups", [[], ["scenario"]])
-def test_a_breakdown_of_planned_sizes_is_first_told_to_name_its_factor(groups):
+def test_a_breakdown_of_planned_sizes_is_told_to_name_its_factor(groups):
     runs = RUNS[(RUNS.n == 50) | (RUNS.seed < 20)]
     by = ["method", "n"]
-    gap, cure, *_ = refusal(runs, by=by, groups=groups or None).split(". If ")
-    assert gap.startswith("the row ('horn', 200) has fewer runs than ('horn', 50)")
-    assert f"If {cure}" == METHOD.replace("'method'", "'n'")
+    message = refusal(runs, by=by, groups=groups or None)
+    assert message.startswith("the row ('horn', 200) has fewer runs than ('horn', 50)")
+    assert FACTORS in message
     cured = compare(runs, by=by, scenario_groups=[*groups, "n"], replicate="seed")
     for label, own in runs.groupby(by):
         alone = summarize(own, scenario_groups=groups or None, replicate="seed")
         assert (cured[label], cured[label].notes) == (alone, ())
     message = refusal(runs[:-1], by=by, groups=[*groups, "n"])
     assert message.startswith("the row ('kaiser', 200) has fewer runs than ('horn', 200) in ")
-    assert METHOD in message
 
 
-def test_a_breakdown_of_an_uneven_design_names_the_factor():
+def test_a_breakdown_of_an_uneven_design_is_told_to_name_its_factor():
     cells = [(2, 10, 2), (2, 50, 3), (20, 50, 20)]  # A large rank needs a large p.
     runs = pd.DataFrame(
         [(method, *cell) for method in "ab" for cell in cells],
         columns=["method", "true_rank", "p", "selected_rank"],
     )
     by = ["method", "true_rank"]
-    assert ". If 'true_rank', in which the rows differ, " in refusal(runs, by=by, groups="p")
+    assert FACTORS in refusal(runs, by=by, groups="p")
     cured = rates(runs, by, ["p", "true_rank"])
     assert cured == {("a", 2): 0.5, ("a", 20): 1, ("b", 2): 0.5, ("b", 20): 1}
     assert cured["a", 2] == exact_rate(runs[:2], scenario_groups="p")
-    assert ". If 'method' or 'true_rank', " in refusal(
-        runs.drop(index=[2, 3, 4]), by=by, groups="p"
-    )
 
 
 def test_a_breakdown_does_not_hide_a_lost_scenario():
     message = refusal(RUNS[~WEAK], by=["method", "n"])
     assert message.startswith("the row ('gavish', 50) shares some scenarios with ('horn', 50), ")
-    assert METHOD in message
 
 
-def test_rows_that_are_labelled_per_run_name_no_field():
+def test_a_breakdown_that_is_labelled_per_run():
     sizes = [50, 50, 500]
     runs = [(2, 2), (2, 1), (2, 2)]
-    assert ". If the label, in which the rows differ, " in refusal(runs, by=sizes, groups=None)
+    assert FACTORS in refusal(runs, by=sizes, groups=None)
     assert rates(runs, sizes, sizes) == {50: 0.5, 500: 1}
-
-
-def test_a_used_iterator_is_told_to_be_made_again():
-    for lost in (WEAK, MISSES):
-        assert refusal(iter(RUNS[~lost].to_dict("records"))).endswith("before you retry")
 
 
 def test_rows_that_share_no_scenario_are_scored_with_one_note():
@@ -226,6 +194,49 @@ def test_a_breakdown_by_what_the_scenarios_imply_is_given_a_cure_that_works():
 
 def test_fields_that_differ_only_in_case_are_not_shared():
     assert breakdown("n", "N", lacking=[(10, 5), (20, 6)]) == {(DIFFERENT,)}
+
+
+@pytest.mark.parametrize("by", [["method", "n"], ["N", "method"]])
+def test_methods_that_share_no_scenario_at_one_level_of_a_breakdown_get_a_note(by):
+    own_scenario = RUNS.method.map({"horn": "weak", "gavish": "strong", "kaiser": "strong"})
+    kept = (RUNS.n == 200) | (RUNS.scenario == own_scenario)
+    noted = notes(RUNS[kept], by)
+    assert [set(label) for label in noted] == [{method, 50} for method in TRUE_RATES]
+    assert set(noted.values()) == {(DIFFERENT,)}
+    assert notes(RUNS, by) == {}
+
+
+def test_a_level_is_all_the_fields_that_both_options_name():
+    by = ["method", "n", "p"]
+    assert breakdown(by, ["n", "p"], lacking=[(10, 5)]) == set()
+    assert breakdown(by, ["n", "N"]) == {(DIFFERENT,)}
+
+
+def printed_notes(selections):
+    by = [method for method, own in enumerate(selections) for _ in own]
+    selected = [rank for own in selections for rank in own]
+    table = compare(2, selected, by=by, on_failure="drop", metrics=["mae"])
+    return [line for line in str(table).splitlines() if line.startswith("- ")]
+
+
+def test_equally_short_rows_share_one_printed_note():
+    assert printed_notes([[2] * 6] + [[2] * 5] * 11) == [
+        "- For '1', '2', '3' and 8 more: This row has fewer runs than 0: 5 against 6. The cure "
+        "depends on the cause: see help(compare)."
+    ]
+
+
+def test_rows_of_many_sizes_do_not_crowd_out_the_reason_for_a_nan():
+    printed = printed_notes([[2] * size for size in range(20, 5, -1)] + [[None] * 20])
+    assert "- For '15': mae is NaN because every run failed." in printed
+    assert printed[10:] == ["- And 6 more: see the notes of each row."]
+
+
+def test_counts_of_failures_do_not_crowd_out_a_short_row_or_a_nan():
+    failing = [[None] * lost + [2] * (20 - lost) for lost in range(1, 15)]
+    printed = " ".join(printed_notes([*failing, [2] * 5, [None] * 20]))
+    assert "For '14': This row has fewer runs" in printed
+    assert "For '15': mae is NaN" in printed
 
 
 def test_a_blank_first_row_does_not_hide_the_note():

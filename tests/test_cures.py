@@ -28,13 +28,12 @@ GROUPED = {"scenario_groups": "scenario", "replicate": "seed"}
 # The same ten seeds in two scenarios. Seeds 7 to 9 are hard, and more so in scenario "b".
 STUDY = pd.DataFrame(product("ab", range(10)), columns=["scenario", "seed"]).assign(true_rank=2)
 STUDY["selected_rank"] = 2 + (STUDY.seed >= 7) * STUDY.scenario.map({"a": 1, "b": 3})
-EASY, HARD = STUDY[STUDY.seed < 7], STUDY[STUDY.seed >= 7]
-CRASHED = HARD.assign(selected_rank=None)
+EASY = STUDY[STUDY.seed < 7]
 
 
 @pytest.mark.parametrize("groups", [None, "true_rank"], ids=["no scenarios", "too few scenarios"])
 def test_a_seed_that_repeats_is_told_when_more_fields_are_right(groups):
-    cure = r"Give scenario_groups .* only if the runs had different random .* count as independent$"
+    cure = r"data in scenario_groups.* only if the runs had different random .* as independent$"
     with pytest.raises(ValueError, match=cure):
         difference(STUDY, EASY, replicate="seed", scenario_groups=groups)
     perfect = STUDY.assign(selected_rank=2)
@@ -42,13 +41,6 @@ def test_a_seed_that_repeats_is_told_when_more_fields_are_right(groups):
     independent = difference(STUDY, perfect, replicate=["scenario", "seed"])["exact_rate"]
     assert shared.value == independent.value == -0.3
     assert shared.se > 1.4 * independent.se
-
-
-def test_a_run_with_no_partner_is_added_as_a_failure_if_it_crashed():
-    with pytest.raises(ValueError, match=r"If the absent run crashed .* If it was never tried"):
-        difference(EASY, STUDY, **GROUPED)
-    gap = difference(pd.concat([EASY, CRASHED]), STUDY, on_failure="penalize", **GROUPED)
-    assert (gap["exact_rate"].value, gap["power_rate"].value) == (0, -0.3)
 
 
 @pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame])

@@ -125,7 +125,7 @@ def test_runs_that_do_not_pair_up(last, other, message):
     ("kind", "bad", "message"),
     [
         (ValueError, [(1, 1), (1, -1)], "run 1: selected rank -1 is not a rank"),
-        (ValueError, [(1, 1), (1, None)], "run 1: the method selected no rank"),
+        (ValueError, [(1, 1), (1, None)], "run 1: there is no selected rank"),
         (TypeError, [(1, 1), (1, True)], "run 1: selected rank True is not a rank"),
         (ValueError, {"true_rank": [1, 1]}, "no field 'selected_rank'"),
         (ValueError, [], "there are no runs"),

@@ -336,6 +336,12 @@ def test_a_scenario_that_always_fails_is_red_until_it_is_left_out_or_mended():
     assert gate(runs[~WEAK], runs[~WEAK]).failed == gate(NEW, NEW).failed == []
 
 
+def test_leaving_out_a_scenario_would_hide_that_only_the_new_version_fails_in_it():
+    broken = picking(np.nan, WEAK)
+    assert "failure_rate in 'weak'" in gate(broken, OLD, may_fail=True).failed
+    assert gate(broken[~WEAK], OLD[OLD.scenario != "weak"], may_fail=True).failed == []
+
+
 def test_a_scenario_of_one_seed_is_red_with_the_reason():
     runs = FLAWLESS[~WEAK | (NEW.seed == 0)]
     verdict = gate(runs, runs)
@@ -348,7 +354,7 @@ def test_a_scenario_of_one_seed_is_red_with_the_reason():
     [NEW[1:], NEW[~WEAK], NEW.assign(seed=NEW.seed + 1)],
     ids=["a run", "a scenario", "the seeds"],
 )
-def test_files_that_hold_different_data_sets_are_told_to_run_the_baseline_again(other):
+def test_files_that_hold_different_data_sets_are_told_to_make_the_missing_runs(other):
     for versions in [(NEW, other), (other, OLD)]:
-        with pytest.raises(ValueError, match=r"no partner.* run the baseline again"):
+        with pytest.raises(ValueError, match=r"no partner.* make any missing runs"):
             gate(*versions)

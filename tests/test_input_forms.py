@@ -34,7 +34,7 @@ def test_every_form_matches_the_oracle(form, grouped):
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_names_the_first_failed_run(form):
     runs = [(2, 1, "a")] * 16 + [(2, None, "b"), (2, 2, "a"), (0, None, "a")]
-    with pytest.raises(ValueError, match=r"^run 16: the method selected no rank"):
+    with pytest.raises(ValueError, match=r"^run 16: there is no selected rank"):
         score_runs(*arguments(form, runs)[0])
 
 

@@ -135,8 +135,9 @@ def test_a_missing_rank(nothing):
     with refused(ValueError, message):
         score_runs([(1, 1), (nothing, 1)], on_failure="drop")
     message = (
-        f"run 1: the method selected no rank ({nothing!r}). Choose on_failure='drop' to score the "
-        "answered runs, or on_failure='penalize' to count failures against the method"
+        f"run 1: there is no selected rank ({nothing!r}). If the run was killed or retried, see "
+        "help(compare) first. If the method failed, give on_failure='penalize' to count that "
+        "against it. on_failure='drop' scores only the answered runs, which can flatter it"
     )
     with refused(ValueError, message):
         score_runs([(1, 1), (1, nothing)])

@@ -248,7 +248,7 @@ GOOD = [Row(2, 2, scenario, seed) for scenario in "ab" for seed in (7, 8)]
 @pytest.mark.parametrize(
     ("bad", "message"),
     [
-        ([*GOOD, Row(2, 2, "b", 9)], "^replicate 9 in scenario 'b' of {} has no partner.* failure"),
+        ([*GOOD, Row(2, 2, "b", 9)], "^replicate 9 in scenario 'b' of {} has no partner.* help"),
         ([*GOOD, Row(2, 2, "c", 7)], "^replicate 7 in scenario 'c' of {} has no partner"),
         ([*GOOD, GOOD[0]], "^in {}: run 4 repeats replicate 7 in scenario 'a'.* scenario_groups"),
         ([*GOOD[:3], Row(2, 2, "b", "")], "^in {}: run 3: replicate label '' is missing"),

@@ -64,9 +64,9 @@ def test_each_scenario_is_summarized_as_if_alone():
 
 
 def test_failed_runs_stop_a_summary_by_default():
-    with pytest.raises(ValueError, match="selected no rank"):
+    with pytest.raises(ValueError, match="no selected rank"):
         summarize(1, [None])
-    with pytest.raises(ValueError, match="selected no rank"):
+    with pytest.raises(ValueError, match="no selected rank"):
         compare(1, [None], by=["a"])
 
 

@@ -40,7 +40,7 @@ def test_default_metrics_and_their_order():
 
 @pytest.mark.parametrize("name", [name for name in EIGHT if name != "failure_rate"])
 def test_each_function_stops_at_a_failed_run_by_default(name):
-    with pytest.raises(ValueError, match=r"^run 3: the method selected no rank"):
+    with pytest.raises(ValueError, match=r"^run 3: there is no selected rank"):
         getattr(rank_scorer, name)(RUNS)
 
 

@@ -67,7 +67,8 @@ def _as_ranks(on_failure: str, true: object, selected: object) -> Ranks:
     ranks = as_true_rank(true), as_selected_rank(selected)
     if None in ranks and on_failure == "raise":
         raise ValueError(
-            f"the method selected no rank ({quote(selected)}). Choose on_failure='drop' to score "
-            "the answered runs, or on_failure='penalize' to count failures against the method"
+            f"there is no selected rank ({quote(selected)}). If the run was killed or retried, "
+            "see help(compare) first. If the method failed, give on_failure='penalize' to count "
+            "that against it. on_failure='drop' scores only the answered runs, which can flatter it"
         )
     return ranks

@@ -13,7 +13,7 @@ from .indexes import add_index
 from .outcomes import Counted, Outcome, Ranks, check_runs
 from .request import Request
 from .twins import refuse_twins
-from .values import in_scenario, quote, reword
+from .values import SEE_CAUSES, in_scenario, quote, reword
 
 _CURE = "Give both batches one run per data set, and name the data set's field in replicate="
 _ORDER_CURE = "Pair them by replicate=, with the name of the field that tells their data sets apart"
@@ -117,10 +117,8 @@ def _by_replicate(runs: _Runs, baseline: _Runs) -> Iterator[Outcome]:
     if unpaired:
         _refuse_copies(ours, theirs)
         raise ValueError(
-            f"{unpaired}First check that labels have the same type and digits in both batches. If "
-            "the absent run crashed or was killed, add it as a failure, with no selected rank. If "
-            "it was never tried, keep only the data sets that both methods saw, or run the "
-            "baseline again on the new seeds and scenarios"
+            f"{unpaired}First check that labels have the same type and digits in both batches. "
+            f"Then make any missing runs, since a killed run is not a failure. {SEE_CAUSES}"
         )
     for scenario in list(ours):  # Each is let go once it is paired, to save memory.
         partners = theirs.pop(scenario)
@@ -128,9 +126,8 @@ def _by_replicate(runs: _Runs, baseline: _Runs) -> Iterator[Outcome]:
             other_true, other = partners[replicate]
             if true != other_true:
                 raise ValueError(
-                    f"replicate {quote(replicate)}{in_scenario(scenario)} has the true rank {true} "
-                    f"in runs, but {other_true} in baseline. Give replicate labels that mean the "
-                    "same data"
+                    f"{_data_set(scenario, replicate)} has the true rank {true} in runs, but "
+                    f"{other_true} in baseline. Give replicate labels that mean the same data"
                 )
             yield (true, selected, other), None, scenario, replicate
 
@@ -146,10 +143,11 @@ def _by_labels(name: str, runs: _Runs) -> _Table:
     for index, (ranks, _, scenario, replicate) in runs:
         if replicate in table[scenario]:
             raise ValueError(
-                f"in {name}: run {index} repeats replicate {quote(replicate)}"
-                f"{in_scenario(scenario)}. Give scenario_groups that tell the two runs apart, or "
-                "remove one if it is a copy. More fields in replicate are right only if the runs "
-                "had different random numbers, since they then count as independent"
+                f"in {name}: run {index} repeats {_data_set(scenario, replicate)}. If two ids "
+                "spell one number, as '1e2' and '100' do, rename one. Remove copied runs, pass one "
+                "setting of the method at a time, and put factors of the data in scenario_groups. "
+                "For a retry, see help(compare). More fields in replicate are right only if the "
+                "runs had different random numbers, since they then count as independent"
             )
         table[scenario][replicate] = ranks
     return table
@@ -161,8 +159,9 @@ def _no_partner(name: str, table: _Table, other: _Table) -> str:
         partners = other.get(scenario, ())
         for replicate in replicates:
             if replicate not in partners:
-                return (
-                    f"replicate {quote(replicate)}{in_scenario(scenario)} of {name} has no "
-                    "partner. "
-                )
+                return f"{_data_set(scenario, replicate)} of {name} has no partner. "
     return ""
+
+
+def _data_set(scenario: Hashable, replicate: Hashable) -> str:
+    return f"replicate {quote(replicate)}{in_scenario(scenario)}"

@@ -19,6 +19,7 @@ from .containers import (
 )
 
 FAILED_CURE = ". A failed run takes None as its selected rank"
+SEE_CAUSES = "For the rest, see help(compare)"
 _NULL_CURE = ". If a null scenario has no factor levels, give it one that no other has, such as -1"
 _T = TypeVar("_T")
 _MAX_RANK = 1_000_000_000

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 from .._input.values import quote
@@ -110,9 +110,15 @@ def merge(notes: Mapping[Hashable, Sequence[str]]) -> list[str]:
     for label, own in notes.items():
         for note in own:
             rows[note].append(label)
+    # The kinds take turns, so that many notes of one kind cannot crowd out another.
+    kinds = defaultdict(list)
+    for note in rows:
+        first_word = note.split()[0]
+        kinds["a count" if first_word.isdigit() else first_word].append(note)
+    in_turn = filter(None, chain(*zip_longest(*kinds.values())))
     merged = [
-        note if len(labels) == len(notes) else f"For {some_of(labels)}: {note}"
-        for note, labels in islice(rows.items(), _MOST_NOTES)
+        note if len(rows[note]) == len(notes) else f"For {some_of(rows[note])}: {note}"
+        for note in islice(in_turn, _MOST_NOTES)
     ]
     if len(rows) > _MOST_NOTES:
         merged.append(f"And {len(rows) - _MOST_NOTES} more: see the notes of each row.")
