@@ -130,6 +130,15 @@ def test_pairs_that_need_their_scenarios_are_not_told_to_pool():
     assert "pool" not in note
 
 
+def test_nor_are_they_if_only_some_metrics_see_a_seed_twice():
+    runs = STUDY[STUDY.seed == 0].assign(true_rank=[0, 2])
+    notes = difference(runs, runs, metrics=["mae", "type_i_rate"], **GROUPED).notes
+    assert [note.split()[4] for note in notes] == ["mae", "type_i_rate"]
+    assert "pool" not in " ".join(notes)
+    with pytest.raises(ValueError, match="repeats replicate 0"):
+        difference(runs, runs, replicate="seed")
+
+
 def test_a_set_is_not_told_to_be_made_a_list():
     runs = {(2, 2), (2, 3)}
     with pytest.raises(TypeError, match="in a list from the start"):

@@ -271,15 +271,21 @@ def test_one_selected_rank_does_not_cover_a_column():
         score_runs([1, 2], 1)
 
 
-def test_text_beside_pairs_is_taken_for_labels():
+@pytest.mark.parametrize("batch", [([(1, 1)] * 3,), (1, [1] * 3)], ids=["pairs", "columns"])
+def test_text_beside_pairs_is_taken_for_labels(batch):
+    message = "the length of scenario_groups is 2, but the runs number at least 3. Give one per run"
+    with refused(ValueError, message):
+        score_runs(*batch, scenario_groups=["n", "p"])
+    assert score_runs([(1, 1), (1, 2)], scenario_groups=["n", "p"])["mae"] == 0.5
+
+
+def test_pairs_are_told_of_the_first_field_that_they_lack_and_of_its_option():
     message = (
-        "the length of scenario_groups is 2, but the runs number at least 3. Give one per run. If "
-        "these are names, there is no field 'n' in pairs or bare columns. Give records that have "
-        "it, or give scenario_groups one label per run, in the order of the runs in every batch"
+        "run 0: no field 'method' in pairs or bare columns. Give records that have it, or give by "
+        "one label per run, in the order of the runs in every batch"
     )
     with refused(ValueError, message):
-        score_runs([(1, 1)] * 3, scenario_groups=["n", "p"])
-    assert score_runs([(1, 1), (1, 2)], scenario_groups=["n", "p"])["mae"] == 0.5
+        compare([(1, 1)], by="method", scenario_groups="n")
 
 
 def test_no_labels_at_all_do_not_mean_pooling():

@@ -118,11 +118,16 @@ UNLABELLED = {
 @pytest.mark.parametrize("groups", ["n", ["n", "p"]], ids=str)
 @pytest.mark.parametrize("sides", UNLABELLED.values(), ids=UNLABELLED)
 def test_only_the_scorer_says_that_it_does_not_read_config(sides, groups):
-    cure = r"no field 'n' .* config, which the scorer does not read, generate\(\) must return the l"
-    with pytest.raises(ValueError, match=cure):
+    cure = r"If the scenario is a key of config, which the scorer does not read, generate\(\) must"
+    with pytest.raises(ValueError, match=f"(no field 'n'|length of scenario_groups) .*{cure}"):
         RankSelectionScorer(scenario_groups=groups).score(*sides, {"n": 50, "p": 5})
     with pytest.raises(ValueError, match=r"^(?!.*config).*no field 'n'"):
         bias([RECORD] * 3, scenario_groups=groups)
+
+
+def test_too_few_labels_beside_pairs_are_not_told_that_they_may_be_names():
+    with pytest.raises(ValueError, match=r"^the length of .* Give one per run\. If the scenario "):
+        RankSelectionScorer(scenario_groups=["a", "b"]).score(None, [(1, 3)] * 3)
 
 
 def test_a_tuple_labels_a_single_run():

@@ -144,8 +144,10 @@ def _find_labels(request: Request, sources: Sequence[Fields]) -> Labels:
             if not absent:
                 request.names[option] = value
                 continue
-            lack = no_field(sources, absent[0], option, request.no_label_hint)
-            hint = f". If these are names, there is {lack}"
+            hint = request.no_label_hint
+            if sources:  # Pairs and bare columns have no fields to be named.
+                lack = no_field(sources, absent[0], option, hint)
+                hint = f". If these are names, there is {lack}"
             if len(absent) < len(value):
                 raise ValueError(
                     f"some of {option}={quote(value)} are fields, but not all. If they are labels, "

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
-from .doubts import warn_the_caller
 from .request import Request
 from .rows import LONG_ROW_CURE, any_filled
 from .values import quote, spacing_cure
@@ -48,12 +47,10 @@ def csv_rows(reader: Any, request: Request) -> Iterator[Any]:
                 yield {**row, restkey: []}
                 continue
             yield row
-            # Under None, filled cells have been refused as in any mapping.
-            if any_filled([rest]) and not request.warned:
-                request.warned.append(index)
-                warn_the_caller(
-                    f"{request.batch}run {index}: the cells {quote(rest)} lie beyond the header, "
-                    f"and are ignored{LONG_ROW_CURE}"
+            if any_filled([rest]):  # Under None, these have been refused as in any mapping.
+                request.warn_once(
+                    f"run {index}: the cells {quote(rest)} lie beyond the header, and are ignored"
+                    + LONG_ROW_CURE
                 )
             continue
         yield row

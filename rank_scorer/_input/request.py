@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any
 
 from .containers import is_one_shot
+from .doubts import warn_the_caller
 from .fields import Fields
 from .indexes import Indexes
 from .values import reword
@@ -35,7 +36,7 @@ class Request:
     sources: Sequence[Fields] = ()  # What has those fields.
     drawn: list[object] = field(default_factory=list)  # The caller's iterables, once begun.
     foreign: list[Exception] = field(default_factory=list)  # What those have raised.
-    warned: list[int] = field(default_factory=list)  # The run that was warned of, if any.
+    warned: list[str] = field(default_factory=list)  # At most one message.
 
     def iterate(self, values: Iterable[Any]) -> Iterator[Any]:
         """Draw from one of the caller's iterables, and know its errors from ours."""
@@ -45,6 +46,12 @@ class Request:
         except Exception as error:
             self.foreign.append(error)
             raise
+
+    def warn_once(self, message: str) -> None:
+        """Warn of input that is ignored, unless this call has done so."""
+        if not self.warned:
+            self.warned.append(message)
+            warn_the_caller(self.batch + message)
 
     def __enter__(self) -> None:
         pass

@@ -30,7 +30,9 @@ class RowReader:
 
     def __init__(self, request: Request) -> None:
         # The request is not kept: a reader refers to itself, and so would keep the runs alive.
-        self.wanted = [*request.fields, *chain(*request.names.values())]
+        self._rank_names = request.fields
+        self._label_names = list(chain(*request.names.values()))
+        self.wanted = [*self._rank_names, *self._label_names]
         self._options = [option for option, names in request.names.items() for _ in names]
         self._columns_as = request.columns_as
         self._hint = request.no_label_hint
@@ -123,12 +125,12 @@ class RowReader:
         if len(pair) != 2:
             raise ValueError(self._not_a_pair(row))
         if self._options:
-            raise ValueError(no_field([], self.wanted[2], self._options[0], self._hint))
+            raise ValueError(no_field([], self._label_names[0], self._options[0], self._hint))
         return pair
 
     def _getter_for(self, layout: object, row: Any) -> _Getter:
         if layout not in self._getters:
-            self._getters[layout] = self._new_getter(Fields(row, self.wanted[:2]))
+            self._getters[layout] = self._new_getter(Fields(row, self._rank_names))
         return self._getters[layout]
 
     def _new_getter(self, row: Fields) -> _Getter:
@@ -137,7 +139,7 @@ class RowReader:
         if not row.has_names:
             raise TypeError(self._not_a_pair(row.source))
         keys = row.rank_keys()
-        for name, option in zip(self.wanted[2:], self._options, strict=True):
+        for name, option in zip(self._label_names, self._options, strict=True):
             keys.append(row.required_key(name, option, self._hint))
         if not row.by_attribute:
             return itemgetter(*(subscript(row.source, key) for key in keys))

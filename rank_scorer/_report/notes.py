@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from itertools import chain, islice, zip_longest
-from typing import Any
 
 from .._input.values import quote
 from .._tally import RATE, AllTerms, Scenarios
 from ..metrics import METRICS
+from .replicates import SharedError
 
 _MOST_NOTES = 10
 
@@ -62,14 +62,15 @@ def why_undefined(terms: AllTerms, unit: str = "run") -> list[str]:
 
 
 def why_no_se(
-    scenarios: Scenarios, terms: AllTerms, shared: Mapping[str, Any], unit: str
+    scenarios: Scenarios, terms: AllTerms, shared: Mapping[str, SharedError | None], unit: str
 ) -> list[str]:
-    """Explain each metric that has a value but no se. `shared` has its `SharedError`, or None."""
+    """Explain each metric that has a value but no se."""
     causes = defaultdict(list)
     for name, parts in terms.items():
         single = [label for label, sums in parts.items() if sums.n == 1]
-        if shared[name] and shared[name].unreplicated:
-            causes["replicate", _where(shared[name].unreplicated)].append(name)
+        error = shared[name]
+        if error and error.unreplicated:
+            causes["replicate", _where(error.unreplicated)].append(name)
         elif single and all(sums.n for sums in parts.values()):
             causes[unit, _where(single)].append(name)
     notes = []
