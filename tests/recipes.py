@@ -17,3 +17,4 @@ def recipes(page):
 
 ((GATE, GATE_OUTPUT),) = recipes(EXAMPLES / "choosing-a-gate.md")
 ((SWEEP, SWEEP_OUTPUT),) = (recipe for recipe in recipes(README) if "run_grid" in recipe[0])
+((LEAD, _),) = recipes(EXAMPLES / "trade-study.md")  # It goes on from the sweep.

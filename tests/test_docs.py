@@ -15,7 +15,7 @@ import polars as pl
 import pytest
 from gates import replaced
 from processes import try_python
-from recipes import EXAMPLES, PAGES, README, ROOT, recipes
+from recipes import EXAMPLES, PAGES, README, ROOT, SWEEP, recipes
 
 import rank_scorer
 from rank_scorer import summarize
@@ -52,6 +52,9 @@ def name_page(page):
 def test_recipes_print_what_they_show(page, capsys, clone):
     assert len(recipes(page)) == page.read_text(encoding="utf-8").count("```python")
     namespace = {"__name__": "__main__"}
+    if page.name == "trade-study.md":  # It goes on from the README's sweep.
+        exec(SWEEP, namespace)
+        capsys.readouterr()
     for code, output in recipes(page):
         exec(code, namespace)
         assert capsys.readouterr().out == output

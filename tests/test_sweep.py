@@ -4,8 +4,9 @@ import numpy as np
 import oracle
 import pytest
 from gates import replaced
-from recipes import PAGES, SWEEP, recipes
-from trade_study import Phase, Study, extract_front
+from processes import pip, run_python, try_python
+from recipes import LEAD, PAGES, README, SWEEP, SWEEP_OUTPUT, recipes
+from trade_study import Phase, Study
 
 EDITS = {
     "none": [],
@@ -17,6 +18,14 @@ EDITS = {
     "one replicate": [("n_reps=20", "n_reps=1")],
     "workers": [("n_reps=20", "n_reps=20, n_jobs=2")],
 }
+SCORER = 'scorer = RankSelectionScorer(scenario_groups="scenario")\n'
+(FOR_FAILURES,) = (code for code, _ in recipes(README) if "penalize" in code)
+# Each is "median", but gives no rank on some hard data sets. No scenario has the rank 1.
+QUITTERS = {
+    "near its threshold": "np.any(abs(s / np.median(s) - 1.6) < 0.02)",
+    "on whole scenarios of some trials": "np.any(abs(s / np.median(s) - 1.6) < 0.1)",
+    "only where it would be wrong": "np.sum(s > 1.6 * np.median(s)) == 1",
+}
 
 
 def run(*edits):
@@ -27,6 +36,15 @@ def run(*edits):
     namespace = {"__name__": "__main__"}
     exec(code, namespace)
     return namespace
+
+
+def front_of(sweep):
+    return [sweep["means"].configs[i]["method"] for i in sweep["front"]]
+
+
+def adding_a_quitter(is_hard):
+    quitter = f'"quitter": lambda s: None if {is_hard} else METHODS["median"](s),'
+    return '"mean":', f'{quitter}\n    "mean":'
 
 
 def runs_of(sweep, method, rep):
@@ -46,18 +64,83 @@ def test_no_other_page_shows_a_sweep():
     assert [code for page in PAGES for code, _ in recipes(page) if "run_grid" in code] == [SWEEP]
 
 
+def test_the_front_is_median_alone_but_only_once_the_means_are_rounded():
+    assert front_of(run()) == ["median"]
+    assert front_of(run(("means.scores.round(10)", "means.scores"))) == ["mean", "median"]
+
+
+@pytest.mark.parametrize("is_hard", QUITTERS.values(), ids=QUITTERS)
+def test_the_scorer_for_failures_takes_a_quitter_off_the_front(is_hard):
+    quitter = adding_a_quitter(is_hard)
+    with pytest.raises(ValueError, match="give on_failure='penalize'"):
+        run(quitter)
+    assert front_of(run(quitter, (SCORER, FOR_FAILURES))) == ["median"]
+
+
+@pytest.mark.parametrize("metric", ["mae", "over_rate", "under_rate"])
+def test_each_metric_that_leaves_failures_out_keeps_a_quitter_on_the_front(metric):
+    scorer = replaced("metrics = [", f"metrics = [{metric!r}, ", FOR_FAILURES)
+    quitter = adding_a_quitter(QUITTERS["near its threshold"])
+    assert "quitter" in front_of(run(quitter, (SCORER, scorer)))
+
+
+def test_the_simulator_can_be_called_as_the_protocol_says():
+    simulator = run()["Simulator"]()
+    assert simulator.generate({"method": "mean"}) == simulator.generate({"method": "mean"}, rep=0)
+
+
+@pytest.mark.slow
+def test_the_oldest_trade_study_that_the_readme_names_is_the_first_to_run_it(tmp_path):
+    def on(version):
+        pip("install", "--no-deps", "--target", tmp_path / version, f"trade-study=={version}")
+        return f"import sys; sys.path.insert(0, {str(tmp_path / version)!r})\n{SWEEP}"
+
+    assert " 0.3.0 or later" in README.read_text(encoding="utf-8")
+    assert run_python("-c", on("0.3.0")) == SWEEP_OUTPUT.strip()
+    assert "unexpected keyword argument 'n_reps'" in try_python("-c", on("0.2.0")).stderr
+
+
+@pytest.mark.parametrize("edit", ["none", "scenarios of different sizes"])
+def test_the_lead_is_that_of_fresh_runs_with_scenarios_counting_equally(edit):
+    sweep = run(*EDITS[edit])
+    exec(LEAD, sweep)
+    fresh = range(10**6, 10**6 + 200)
+    median, mean = (
+        oracle.scores([run for rep in fresh for run in runs_of(sweep, name, rep)], grouped=True)
+        for name in ("median", "mean")
+    )
+    lead = sweep["lead"]["exact_rate"]
+    assert lead.value == pytest.approx(median["exact_rate"] - mean["exact_rate"])
+
+
+def test_the_lead_counts_failures_as_the_sweep_does():
+    sweep = run(adding_a_quitter(QUITTERS["near its threshold"]), (SCORER, FOR_FAILURES))
+    exec(replaced('"mean"', '"quitter"', LEAD), sweep)
+    assert sweep["lead"]["exact_rate"].low > 0
+
+
 @pytest.mark.parametrize("edits", EDITS.values(), ids=EDITS)
-def test_each_figure_is_that_of_all_the_runs_with_scenarios_counting_equally(edits):
+def test_each_figure_and_the_front_are_those_of_all_the_runs(edits):
     sweep = run(*edits)
     means = sweep["means"]
     assert [config["method"] for config in means.configs] == list(sweep["METHODS"])
     assert sorted(means.observable_names) == sorted(oracle.SIX)
+    gains = {}  # By method, its exact figures, signed so that higher is better.
     for config, scores, metadata in zip(means.configs, means.scores, means.metadata, strict=True):
         trials = (runs_of(sweep, config["method"], rep) for rep in range(metadata["n_reps"]))
         runs = [run for trial in trials for run in trial]
         assert {scenario for *_, scenario in runs} == set(sweep["SCENARIOS"])
         expected = oracle.scores(runs, grouped=True)
         assert list(scores) == pytest.approx([expected[name] for name in means.observable_names])
+        gains[config["method"]] = np.array(
+            [expected[name] for name in ("exact_rate", "power_rate")]
+            + [-expected[name] for name in ("mae", "over_rate", "under_rate", "type_i_rate")]
+        )
+
+    def is_beaten(own):
+        return any(all(other >= own) and any(other > own) for other in gains.values())
+
+    assert front_of(sweep) == [method for method, own in gains.items() if not is_beaten(own)]
 
 
 @pytest.mark.parametrize("edit", ["none", "another null scenario"])
@@ -81,7 +164,8 @@ def test_methods_that_ignore_the_data_do_not_win_or_move_the_others():
     means = sweep["means"]
     exact = means.scores[:, means.observable_names.index("exact_rate")]
     assert means.configs[np.argmax(exact)] == {"method": "median"}
-    assert 3 in extract_front(means.scores, [o.direction for o in sweep["observables"]])
+    assert "median" in front_of(sweep)
+    assert "mean" not in front_of(sweep)
     assert means.scores[2:].tolist() == run()["means"].scores.tolist()
 
 
