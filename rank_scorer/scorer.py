@@ -15,7 +15,9 @@ Args:
         a single label there covers all runs. A plain tuple beside several runs is a column, so
         use a named tuple for one label of several parts.
     on_failure: As in `score_runs`: "raise", "drop" or "penalize". Choose it before you retry or
-        resume a sweep, which under "raise" would run a trial again until no run fails.
+        resume a sweep, which under "raise" would run a trial again until no run fails. If runs can
+        fail, give "penalize", and keep `mae`, `over_rate` and `under_rate` out of `metrics`: they
+        leave failed runs out, so a method that quits on hard data would stay on the front.
     fields: The names of the true and the selected rank in records and tables.
     metrics: The metrics wanted, in order. By default those of `score_runs`.
     on_undefined: What a NaN metric does. "raise" stops, since NaN can make a sweep pick the wrong

@@ -136,8 +136,9 @@ def test_a_missing_rank(nothing):
         score_runs([(1, 1), (nothing, 1)], on_failure="drop")
     message = (
         f"run 1: there is no selected rank ({nothing!r}). If the run was killed or retried, see "
-        "help(compare) first. If the method failed, give on_failure='penalize' to count that "
-        "against it. on_failure='drop' scores only the answered runs, which can flatter it"
+        "help(compare) first. If the method failed, give on_failure='penalize', and rank by "
+        "exact_rate, since mae leaves failures out. on_failure='drop' scores only the answered "
+        "runs, which can flatter the method"
     )
     with refused(ValueError, message):
         score_runs([(1, 1), (1, nothing)])

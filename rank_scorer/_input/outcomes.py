@@ -68,7 +68,8 @@ def _as_ranks(on_failure: str, true: object, selected: object) -> Ranks:
     if None in ranks and on_failure == "raise":
         raise ValueError(
             f"there is no selected rank ({quote(selected)}). If the run was killed or retried, "
-            "see help(compare) first. If the method failed, give on_failure='penalize' to count "
-            "that against it. on_failure='drop' scores only the answered runs, which can flatter it"
+            "see help(compare) first. If the method failed, give on_failure='penalize', and rank "
+            "by exact_rate, since mae leaves failures out. on_failure='drop' scores only the "
+            "answered runs, which can flatter the method"
         )
     return ranks
