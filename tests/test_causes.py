@@ -158,7 +158,7 @@ def test_retries_after_the_methods_own_failures(policy, options):
 def test_a_shard_that_was_copied(options):
     runs = pd.concat([RUNS, RUNS[~HORN & ~WEAK]], ignore_index=True)
     for call in (rates, lead):
-        assert "Remove copied runs" in refusal(call, runs, **options)
+        assert "Remove exact copies" in refusal(call, runs, **options)
     assert rates(runs.drop_duplicates(), **options) == WHOLE
     assert lead(runs.drop_duplicates()).low > 0
 
@@ -228,7 +228,7 @@ def test_only_difference_sees_copies_that_every_row_has(options):
     easy = RUNS[RUNS.scenario == "null"]
     runs = pd.concat([RUNS, *[easy] * 20], ignore_index=True)
     assert winner(runs) == "gavish"
-    assert "Remove copied runs" in refusal(lead, runs)
+    assert "Remove exact copies" in refusal(lead, runs)
     assert rates(runs.drop_duplicates(), **options) == WHOLE
 
 

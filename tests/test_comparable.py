@@ -17,7 +17,7 @@ FACTORS = (
     "Put factors of the data in scenario_groups, even those in by, and settings of the method in by"
 )
 REST = "For the rest, see help(compare)"
-STEPS = f"Remove copied runs and mend typos. {FACTORS}. Make any missing runs. {REST}"
+STEPS = f"Remove exact copies and mend typos. {FACTORS}. Make any missing runs. {REST}"
 DIFFERENT = f"The rows are averaged over different scenarios. {FACTORS}. {REST}."
 
 

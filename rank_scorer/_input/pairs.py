@@ -144,10 +144,11 @@ def _by_labels(name: str, runs: _Runs) -> _Table:
         if replicate in table[scenario]:
             raise ValueError(
                 f"in {name}: run {index} repeats {_data_set(scenario, replicate)}. If two ids "
-                "spell one number, as '1e2' and '100' do, rename one. Remove copied runs, pass one "
-                "setting of the method at a time, and put factors of the data in scenario_groups. "
-                "For a retry, see help(compare). More fields in replicate are right only if the "
-                "runs had different random numbers, since they then count as independent"
+                "spell one number, as '1e2' and '100' do, rename one. Remove exact copies, pass "
+                "one setting of the method at a time, and put factors of the data in "
+                "scenario_groups. For a retry, see help(compare). More fields in replicate are "
+                "right only if the runs had different random numbers, since they then count as "
+                "independent"
             )
         table[scenario][replicate] = ranks
     return table

@@ -17,7 +17,7 @@ from .._tally import Methods
 _FACTORS = (
     "Put factors of the data in scenario_groups, even those in by, and settings of the method in by"
 )
-_STEPS = f"Remove copied runs and mend typos. {_FACTORS}. Make any missing runs. {SEE_CAUSES}"
+_STEPS = f"Remove exact copies and mend typos. {_FACTORS}. Make any missing runs. {SEE_CAUSES}"
 
 
 def check_rows(rows: Methods, request: Request) -> dict[Hashable, list[str]]:
