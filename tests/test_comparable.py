@@ -1,5 +1,6 @@
 """No row of a table wins by lacking runs. `test_causes.py` follows each cure to its end."""
 
+from dataclasses import replace
 from itertools import combinations, product
 
 import pandas as pd
@@ -212,6 +213,15 @@ def test_a_level_is_all_the_fields_that_both_options_name():
     assert breakdown(by, ["n", "N"]) == {(DIFFERENT,)}
 
 
+def test_a_level_is_the_whole_of_a_tuple_that_one_field_holds():
+    rows = [
+        {"shape": shape, "true_rank": 1, "selected_rank": 1} for shape in [(50, 5), (50, 10)] * 2
+    ]
+    assert notes(rows, "shape", "shape") == {}
+    copied = [{**row, "copy": row["shape"]} for row in rows]
+    assert notes(copied, "shape", "copy") == dict.fromkeys([(50, 5), (50, 10)], (DIFFERENT,))
+
+
 def printed_notes(selections):
     by = [method for method, own in enumerate(selections) for _ in own]
     selected = [rank for own in selections for rank in own]
@@ -237,6 +247,13 @@ def test_counts_of_failures_do_not_crowd_out_a_short_row_or_a_nan():
     printed = " ".join(printed_notes([*failing, [2] * 5, [None] * 20]))
     assert "For '14': This row has fewer runs" in printed
     assert "For '15': mae is NaN" in printed
+
+
+@pytest.mark.parametrize("blank", ["", " "])
+def test_a_blank_note_is_printed_like_any_other(blank):
+    table = compare(2, [2] * 4, by=list("aabb"), metrics=["mae"])
+    rows = {"a": replace(table["a"], notes=(blank, "Checked.")), "b": table["b"]}
+    assert str(replace(table, _items=rows)).endswith(f"- For 'a': {blank}\n- For 'a': Checked.")
 
 
 def test_a_blank_first_row_does_not_hide_the_note():

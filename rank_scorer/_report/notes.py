@@ -114,9 +114,9 @@ def merge(notes: Mapping[Hashable, Sequence[str]]) -> list[str]:
     # The kinds take turns, so that many notes of one kind cannot crowd out another.
     kinds = defaultdict(list)
     for note in rows:
-        first_word = note.split()[0]
+        first_word = note.partition(" ")[0]
         kinds["a count" if first_word.isdigit() else first_word].append(note)
-    in_turn = filter(None, chain(*zip_longest(*kinds.values())))
+    in_turn = (note for note in chain(*zip_longest(*kinds.values())) if note is not None)
     merged = [
         note if len(rows[note]) == len(notes) else f"For {some_of(rows[note])}: {note}"
         for note in islice(in_turn, _MOST_NOTES)
