@@ -239,29 +239,34 @@ def compare(
     `on_failure="drop"`, a row may have fewer runs, and gets a note. Rows that share no scenario get
     a note too, unless they differ in a field that is in both `by` and `scenario_groups`.
 
-    If runs are missing, blank or repeated, find out why, since the cure for one cause names the
-    wrong winner for another:
+    If runs are missing, blank or repeated, take these steps in order, until each planned run is in
+    the table once. A blank selected rank may be a failure, so do not use `dropna`, `ffill` or
+    `groupby().first()`, which would erase it.
 
-    - A label is mistyped. Mend it.
-    - A factor is not named. A factor of the data, such as the sample size, goes in
-      `scenario_groups`, even if it is in `by`. The method and its settings go in `by` alone.
-    - The job was killed. Killed runs are not failures, so delete any rows with a blank rank that
-      they left. Make those runs, or keep only the seeds and scenarios that every method finished,
-      and name the scenarios in `scenario_groups`. The verdict then holds for those scenarios alone.
-    - The method crashed or hung, and wrote no row. To leave those runs out would flatter it, so add
-      them with no selected rank, and give `on_failure="penalize"`. Rank by `exact_rate`, since
-      `mae`, `bias`, `over_rate` and `under_rate` still leave them out.
-    - A run is there twice. Keep one. After a kill, keep the retry. After the method's own failure,
-      keep the failure.
-    - A method was planned on fewer seeds. `summarize` each method with the same options, and name
-      the scenarios in `scenario_groups`.
-    - A method was planned on fewer scenarios. Keep those that all methods share. The verdict then
-      holds for them alone.
-    - The cause is unknown. Find out, by making the missing runs. A guess can change the winner.
+    1. Mend mistyped labels. Name each factor of the data, such as the sample size, in
+       `scenario_groups`, even if it is in `by`. Name the method and its settings in `by` alone.
+    2. If you changed any code, discard all the runs that it affects, and run them again.
+    3. A run has *failed* if the method was at fault: it gave up, crashed, hung, or hit a per-run
+       limit on time or memory. Give it a row with no selected rank, and use
+       `on_failure="penalize"`. Rank by `exact_rate`, since `mae`, `bias`, `over_rate` and
+       `under_rate` leave failed runs out. Discard its retries, and any seeds that were drawn in
+       its place.
+    4. A run is *lost* if it never started, or if an outside fault stopped it, such as a bad machine
+       or the batch job's time limit. Delete its row, if it has one, and run it. Run it too if you
+       cannot tell. Never drop scattered seeds, which are often the hard ones. Only if one long job
+       was stopped from outside may you instead cut every method off at that seed or scenario. Then
+       name the scenarios in `scenario_groups`, and claim nothing of those that were cut.
+    5. A run is repeated only if its data set, and every field in `by` and `scenario_groups`, are
+       the same. Keep the first attempt, even if it failed. Without a column of seeds, different
+       runs can be equal rows, so drop none: leave out the repeated file, or run the job again.
+    6. If a method was planned on fewer seeds, `summarize` each method with the same options, and
+       name the scenarios in `scenario_groups`. If it was planned on fewer scenarios, keep those
+       that all methods share, and claim nothing of the others.
 
-    `compare` counts runs, and does not match their seeds. So it cannot see copies that every row
-    has, or a method that drew new seeds until it had enough answers. `difference` with `replicate`
-    refuses both, so confirm a winner with it, on the seeds that both methods were given.
+    `compare` counts runs, and does not match their seeds. So it cannot see repeats that every
+    method has, or replaced seeds. Confirm a winner with `difference`, on the seeds planned for both
+    methods, with their field in `replicate`. Neither call sees runs that every method lacks, so
+    count the runs against your plan.
 
     Raises:
         ValueError: Two rows that share a scenario break that rule.

@@ -1,8 +1,12 @@
-"""Each cause in `help(compare)`, from the first error that a user meets to the right winner.
+"""Each cause of missing, blank or repeated runs, from the first error to the right winner.
 
-In the whole file, horn's exact_rate is 0.898 and gavish's 0.777. Where a cause has a tempting wrong
-cure, its test also shows that gavish would win by it.
+The advice is carried out in the shortest pandas, and the steps are those of `help(compare)`. In the
+whole file, horn's exact_rate is 0.898 and gavish's 0.777. Where a cause has a tempting wrong cure,
+its test also shows that gavish would win by it.
 """
+
+import csv
+from io import StringIO
 
 import pandas as pd
 import pytest
@@ -14,11 +18,13 @@ RUNS = pd.read_csv(EXAMPLES / "results.csv", keep_default_na=False).query("metho
 WHOLE = {"horn": 0.898, "gavish": 0.777}
 GROUPS = ["scenario", "n"]
 OPTIONS = {"scenario_groups": GROUPS, "replicate": "seed"}
-RUN = ["method", *GROUPS, "seed"]
+DATA_SET = [*GROUPS, "seed"]
+RUN = ["method", *DATA_SET]
 HORN = RUNS.method == "horn"
-KILLED = HORN & (RUNS.seed >= 70)
+LOST = HORN & (RUNS.seed >= 70)
 WEAK = ~HORN & (RUNS.scenario == "weak")
-CRASHED = WEAK & (RUNS.selected_rank != RUNS.true_rank)  # gavish quits where it would be wrong.
+FAILED = WEAK & (RUNS.selected_rank != RUNS.true_rank)  # gavish fails where it would be wrong.
+LUCKY = RUNS[FAILED].assign(selected_rank=2)  # Its retries, which pass and are right.
 
 
 @pytest.fixture(params=[{}, OPTIONS], ids=["default call", "the README's call"])
@@ -26,8 +32,32 @@ def options(request):
     return request.param
 
 
+@pytest.fixture(params=["a blank row", "no row"])
+def stop(request):
+    """Give what a job leaves of its runs, if those that a mask marks did not finish."""
+    return blank if request.param == "a blank row" else lambda runs, where: runs[~where]
+
+
 def blank(runs, where):
     return runs.assign(selected_rank=runs.selected_rank.mask(where))
+
+
+def join(*frames):
+    return pd.concat(frames, ignore_index=True)
+
+
+def among(runs, others, keys=RUN):
+    return runs.set_index(keys).index.isin(others.set_index(keys).index)
+
+
+def mark_failed(runs, failed):
+    """Step 3: discard any retries, and give each failed run a row with no selected rank."""
+    return join(runs[~among(runs, failed)], failed.assign(selected_rank=None))
+
+
+def run_again(runs, lost):
+    """Steps 2 and 4: delete the runs' rows, and take the answers that they would have given."""
+    return join(runs[~among(runs, lost)], RUNS[among(RUNS, lost)])
 
 
 def rates(runs, by="method", **options):
@@ -53,26 +83,37 @@ def lead(runs, **options):
 
 
 def refusal(call, runs, **options):
-    """Return the error, which must lead to the list of causes."""
-    with pytest.raises(ValueError, match=r"see help\(compare\)") as caught:
+    """Return the error, which must lead to the steps."""
+    with pytest.raises(ValueError, match=r"(?i)read help\(compare\)") as caught:
         call(runs, **options)
     return str(caught.value)
 
 
-def listed(cure):
-    return cure in " ".join(compare.__doc__.split())
+def assert_both_refuse(runs, **options):
+    refusal(rates, runs, **options)
+    refusal(lead, runs, **options)
+
+
+def assert_whole(runs, **options):
+    """Check that the figures are those of the sound file, and that horn's win is confirmed."""
+    assert rates(runs, **options) == WHOLE
+    assert lead(runs, **options) == lead(RUNS)
+    assert lead(runs, **options).low > 0
+
+
+# Step 1: labels and factors.
 
 
 def test_a_mistyped_label(options):
     typed = RUNS.assign(method=RUNS.method.mask(RUNS.index == 7, "hron"))
-    assert "mend typos" in refusal(rates, typed, **options)
-    assert rates(typed.replace("hron", "horn"), **options) == WHOLE
+    assert "Mend any mistyped label" in refusal(rates, typed, **options)
+    assert_whole(typed.replace("hron", "horn"), **options)
 
 
 def test_a_factor_of_the_data_that_is_only_in_by():
     runs = RUNS[(RUNS.n == 50) | (RUNS.seed < 20)]
     by = ["method", "n"]
-    assert "factors of the data in scenario_groups, even those in by" in refusal(rates, runs, by=by)
+    assert "field in scenario_groups, even if it is in by" in refusal(rates, runs, by=by)
     cured = rates(runs, by, scenario_groups="n")
     for n, own in runs.groupby("n"):
         assert {method: cured[method, n] for method in WHOLE} == by_hand(own)
@@ -81,113 +122,200 @@ def test_a_factor_of_the_data_that_is_only_in_by():
 
 def test_a_method_with_two_settings_under_one_name(options):
     greedy = RUNS[HORN].assign(setting="greedy", selected_rank=5)
-    runs = pd.concat([RUNS.assign(setting="usual"), greedy], ignore_index=True)
-    assert "settings of the method in by" in refusal(rates, runs, **options)
+    runs = join(RUNS.assign(setting="usual"), greedy)
+    assert "settings in by alone" in refusal(rates, runs, **options)
     assert rates(runs, ["method", "setting"], **options) == {
         ("horn", "usual"): WHOLE["horn"],
         ("gavish", "usual"): WHOLE["gavish"],
         ("horn", "greedy"): 0,
     }
-    assert "pass one setting of the method at a time" in refusal(lead, runs)
-    assert lead(runs[runs.setting == "usual"]).low > 0
+    assert "Pass one setting of the method at a time" in refusal(lead, runs)
+    assert lead(runs[runs.setting == "usual"]) == lead(RUNS)
     assert winner(runs, **options, on_failure="drop") == "gavish"
 
 
-def test_a_killed_job(options):
-    runs = RUNS[~KILLED]
-    assert "Make any missing runs" in refusal(rates, runs, **options)
-    assert "make any missing runs, since a killed run is not a failure" in refusal(lead, runs)
-    made = pd.concat([runs, RUNS[KILLED]])
-    assert rates(made, **options) == WHOLE
-    assert lead(made).low > 0
-
-    assert listed("keep only the seeds and scenarios that every method finished")
-    finished = runs[runs.seed < 70]
-    assert rates(finished, **options) == by_hand(finished)
-    assert winner(finished, **options) == "horn"
-    assert lead(finished).low > 0
-    assert winner(blank(RUNS, KILLED), **options, on_failure="penalize") == "gavish"
+# Step 2: changed code.
 
 
-def test_a_job_that_was_killed_within_the_hard_scenario():
-    unfinished = (RUNS.scenario == "weak") & (RUNS.seed >= 3)
-    refusal(rates, RUNS[~(HORN & unfinished)])
-    assert listed("that every method finished, and name the scenarios in `scenario_groups`")
-    finished = RUNS[~unfinished]
-    assert rates(finished, scenario_groups=GROUPS) == by_hand(finished)
-    assert winner(finished, scenario_groups=GROUPS) == "horn"
-    assert winner(finished) == "gavish"
+def test_a_bug_that_was_fixed_and_rerun(stop, options):
+    """The bug crashed some of horn's runs in a scenario, and spoilt its other answers there."""
+    affected = HORN & (RUNS.scenario == "strong")
+    crashed = affected & (RUNS.seed < 20)
+    spoilt = RUNS.assign(selected_rank=RUNS.selected_rank.mask(affected, 1))
+    runs = join(stop(spoilt, crashed), RUNS[affected])
+    assert_both_refuse(runs, **options)
+    assert_whole(run_again(runs, RUNS[affected]), **options)
+    assert winner(runs.drop_duplicates(RUN), **options, on_failure="penalize") == "gavish"
+    assert winner(run_again(stop(spoilt, crashed), RUNS[crashed]), **options) == "gavish"
 
 
-def test_a_killed_job_that_left_blank_ranks(options):
-    runs = blank(RUNS, KILLED)
-    for call in (rates, lead):
-        assert "If the run was killed or retried, see" in refusal(call, runs, **options)
-    assert listed("Killed runs are not failures, so delete any rows with a blank rank")
-    runs = runs.dropna()
-    assert "Make any missing runs" in refusal(rates, runs, **options)
-    assert rates(pd.concat([runs, RUNS[KILLED]]), **options) == WHOLE
+# Step 3: failed runs.
+
+
+def test_a_method_that_crashes_or_hits_a_per_run_limit_on_hard_data(stop, options):
+    runs = stop(RUNS, FAILED)
+    assert_both_refuse(runs, **options)
+    cured = mark_failed(runs, RUNS[FAILED])
+    assert_whole(cured, **options, on_failure="penalize")
+    table = compare(cured, by="method", **options, on_failure="penalize")
+    assert table["gavish"]["mae"].value < table["horn"]["mae"].value  # So rank by exact_rate.
+
+    finished_by_both = runs[~among(runs, RUNS[FAILED], DATA_SET)]
+    assert winner(finished_by_both, **options) == "gavish"
+    assert lead(finished_by_both, scenario_groups=None, replicate=DATA_SET).high < 0
+
+
+def test_a_blank_rank_is_offered_penalize_before_drop(options):
+    runs = blank(RUNS, FAILED)
+    message = refusal(rates, runs, **options)
+    assert "failed or hit a per-run limit, give on_failure='penalize'" in message
+    assert message.index("'penalize'") < message.index("'drop'") < message.index("flatter")
+    assert_whole(runs, **options, on_failure="penalize")
+    assert winner(runs, **options, on_failure="drop") == "gavish"
+
+
+def test_one_crash_that_ended_the_script(stop, options):
+    """That run has failed. Those after it never started, so they are lost."""
+    crash = RUNS[LOST].head(1)
+    runs = stop(RUNS, LOST)
+    assert_both_refuse(runs, **options)
+    cured = run_again(mark_failed(runs, crash), RUNS[LOST].drop(crash.index))
+    assert rates(cured, **options, on_failure="penalize") == {**WHOLE, "horn": 0.897}
+    assert lead(cured, on_failure="penalize").low > 0
+    assert winner(mark_failed(runs, RUNS[LOST]), **options, on_failure="penalize") == "gavish"
 
 
 @pytest.mark.parametrize("policy", ["raise", "penalize"])
-def test_retries_after_a_kill(policy, options):
-    runs = pd.concat([blank(RUNS, KILLED), RUNS[KILLED]], ignore_index=True)
-    refusal(rates, runs, **options, on_failure=policy)
-    assert "retr" in refusal(lead, runs, on_failure=policy)
-    assert listed("After a kill, keep the retry")
-    retries = runs.drop_duplicates(RUN, keep="last")
-    assert rates(retries, **options, on_failure=policy) == WHOLE
-    assert lead(retries, on_failure=policy).low > 0
+def test_failures_whose_retries_passed(policy, options):
+    runs = join(blank(RUNS, FAILED), LUCKY)
+    assert_both_refuse(runs, **options, on_failure=policy)
+    assert_whole(mark_failed(runs, RUNS[FAILED]), **options, on_failure="penalize")
+    assert_whole(runs.drop_duplicates(RUN), **options, on_failure="penalize")  # By step 5 alone.
+    assert winner(runs.groupby(RUN, as_index=False).first(), **options) == "gavish"
+    assert winner(runs.dropna(), **options) == "gavish"
+
+
+def test_failures_that_wrote_no_row_and_whose_retries_mostly_passed(options):
+    """A row that is added comes last, so step 5 would take the retry for the first attempt."""
+    runs = join(RUNS[~FAILED], LUCKY[5:])
+    assert_both_refuse(runs, **options)
+    assert_whole(mark_failed(runs, RUNS[FAILED]), **options, on_failure="penalize")
+    beside_retries = join(runs, RUNS[FAILED].assign(selected_rank=None))
+    assert winner(beside_retries.drop_duplicates(RUN), **options, on_failure="penalize") == "gavish"
+
+
+def test_only_difference_sees_seeds_that_were_drawn_until_the_method_answered(options):
+    runs = join(RUNS[~FAILED], LUCKY.assign(seed=LUCKY.seed + 100))
+    assert winner(runs, **options) == "gavish"
+    assert "has no partner" in refusal(lead, runs)
+    planned = runs[runs.seed < 100]
+    assert_whole(mark_failed(planned, RUNS[FAILED]), **options, on_failure="penalize")
+
+
+def test_a_crash_that_left_its_line_unfinished():
+    """The script writes a run's labels first, and appends to the file when it is restarted."""
+    header = "method,true_rank,selected_rank"
+    others = ["horn,2,2", "horn,2,2", "horn,2,1"]
+
+    def read(*lines):
+        return csv.DictReader([header, *others, *lines], strict=True)
+
+    assert "split them" in refusal(rates, read("gavish,2,2", "gavish,2gavish,2,1"))
+    assert "cut off" in refusal(rates, read("gavish,2,2", "gavish,2", "gavish,2,1"))
+    cured = read("gavish,2,2", "gavish,2,", "gavish,2,1")
+    assert rates(cured, on_failure="penalize") == {"horn": 0.667, "gavish": 0.333}
+
+
+# Step 4: lost runs.
+
+
+def test_a_job_that_was_stopped_from_outside(stop, options):
+    runs = stop(RUNS, LOST)
+    assert_both_refuse(runs, **options)
+    assert_whole(run_again(runs, RUNS[LOST]), **options)
+    assert winner(mark_failed(runs, RUNS[LOST]), **options, on_failure="penalize") == "gavish"
+
+    cut_off = runs[runs.seed < 70]
+    assert rates(cut_off, scenario_groups=GROUPS) == by_hand(cut_off)
+    assert lead(cut_off).low > 0
+
+
+def test_a_job_that_was_stopped_within_the_hard_scenario():
+    unfinished = (RUNS.scenario == "weak") & (RUNS.seed >= 3)
+    refusal(rates, RUNS[~(HORN & unfinished)])
+    cut_off = RUNS[~unfinished]
+    assert rates(cut_off, scenario_groups=GROUPS) == by_hand(cut_off)
+    assert winner(cut_off, scenario_groups=GROUPS) == "horn"
+    assert winner(cut_off) == "gavish"
+
+
+@pytest.mark.parametrize("policy", ["raise", "penalize"])
+def test_a_bad_machine_whose_retries_succeed(policy, options):
+    on_it = HORN & (RUNS.seed % 4 == 0)
+    runs = join(blank(RUNS, on_it), RUNS[on_it])
+    assert_both_refuse(runs, **options, on_failure=policy)
+    first_attempts = runs[runs.selected_rank.isna()]
+    cured = runs.drop(first_attempts.index)
+    assert_whole(cured, **options, on_failure=policy)
+    assert_whole(join(cured, RUNS[on_it]).drop_duplicates(RUN), **options)  # If run once more.
     assert winner(runs.drop_duplicates(RUN), **options, on_failure="penalize") == "gavish"
 
 
-@pytest.mark.parametrize("policy", ["raise", "penalize"])
-def test_retries_after_the_methods_own_failures(policy, options):
-    lucky = RUNS[CRASHED].assign(selected_rank=2)
-    runs = pd.concat([blank(RUNS, CRASHED), lucky], ignore_index=True)
-    refusal(rates, runs, **options, on_failure=policy)
-    assert "retr" in refusal(lead, runs, on_failure=policy)
-    assert listed("After the method's own failure, keep the failure")
-    failures = runs.drop_duplicates(RUN)
-    assert "If the method failed, give on_failure='penalize'" in refusal(rates, failures, **options)
-    assert rates(failures, **options, on_failure="penalize") == WHOLE
-    assert lead(failures, on_failure="penalize").low > 0
-    assert winner(runs.drop_duplicates(RUN, keep="last"), **options) == "gavish"
+def test_a_scenario_that_is_missing_for_no_known_reason(options):
+    runs = RUNS[~WEAK]
+    assert "'method'" not in refusal(rates, runs, **options)
+    assert_whole(run_again(runs, RUNS[WEAK]), **options)
+    assert winner(runs, scenario_groups=["method", *GROUPS]) == "gavish"
+    assert winner(runs[runs.scenario != "weak"], **options) == "gavish"  # As if it were planned.
+
+
+def test_only_a_count_against_the_plan_sees_runs_that_every_method_lacks(options):
+    hard = among(RUNS, RUNS[FAILED], DATA_SET)
+    runs = RUNS[~hard]
+    assert winner(runs, **options) == "gavish"
+    assert lead(runs).value < 0
+    assert compare(runs, by="method", **options)["horn"]["failure_rate"].n < HORN.sum()
+    assert_whole(run_again(runs, RUNS[hard]), **options)
+
+
+# Step 5: repeated runs.
 
 
 def test_a_shard_that_was_copied(options):
-    runs = pd.concat([RUNS, RUNS[~HORN & ~WEAK]], ignore_index=True)
-    for call in (rates, lead):
-        assert "Remove exact copies" in refusal(call, runs, **options)
-    assert rates(runs.drop_duplicates(), **options) == WHOLE
-    assert lead(runs.drop_duplicates()).low > 0
+    runs = join(RUNS, RUNS[~HORN & ~WEAK])
+    assert_both_refuse(runs, **options)
+    assert_whole(runs.drop_duplicates(RUN), **options)
 
 
-def test_crashes_that_wrote_no_row(options):
-    runs = RUNS[~CRASHED]
-    refusal(rates, runs, **options)
+def test_a_repeated_file_with_no_column_of_seeds():
+    horn = pd.DataFrame({"method": "horn", "true_rank": 3, "selected_rank": [3] * 9 + [6]})
+    gavish = horn.assign(method="gavish", selected_rank=[3] * 3 + [4] * 7)
+    files = [horn, gavish, gavish]
+    refusal(rates, join(*files))
+    refusal(lead, join(*files), scenario_groups=None, replicate=None)
+    cured = compare(join(*files[:2]), by="method")
+    assert [(row["exact_rate"].value, row["mae"].value) for row in cured.values()] == [
+        (0.9, 0.3),
+        (0.3, 0.7),
+    ]
+    shortcut = compare(join(*files).drop_duplicates(), by="method")
+    assert shortcut["horn"]["exact_rate"].value == shortcut["gavish"]["exact_rate"].value == 0.5
+    assert shortcut["gavish"]["mae"].value < shortcut["horn"]["mae"].value
+
+
+def test_only_difference_sees_repeats_that_every_method_has(options):
+    easy = RUNS[RUNS.scenario == "null"]
+    runs = join(RUNS, *[easy] * 20)
+    assert winner(runs) == "gavish"
     refusal(lead, runs)
-    assert listed('add them with no selected rank, and give `on_failure="penalize"`')
-    added = pd.concat([runs, RUNS[CRASHED].assign(selected_rank=None)])
-    assert rates(added, **options, on_failure="penalize") == WHOLE
-    assert lead(added, on_failure="penalize").low > 0
-    assert winner(runs, **options, on_failure="drop") == "gavish"
-
-    assert listed("Rank by `exact_rate`")
-    table = compare(added, by="method", **options, on_failure="penalize")
-    assert table["gavish"]["mae"].value < table["horn"]["mae"].value
+    assert_whole(runs.drop_duplicates(RUN), **options)
 
 
-def test_a_method_that_quits_on_hard_data_is_first_offered_penalize(options):
-    runs = blank(RUNS, CRASHED)
-    message = refusal(rates, runs, **options)
-    assert message.index("'penalize'") < message.index("'drop'") < message.index("flatter")
-    assert rates(runs, **options, on_failure="penalize") == WHOLE
-    assert winner(runs, **options, on_failure="drop") == "gavish"
+# Step 6: uneven plans.
 
 
 def test_a_method_that_was_planned_on_fewer_seeds_and_sometimes_fails(options):
-    runs = blank(RUNS, CRASHED)[~WEAK | (RUNS.seed < 10)]
+    runs = blank(RUNS, FAILED)[~WEAK | (RUNS.seed < 10)]
     assert "give on_failure='penalize'" in refusal(rates, runs, **options)
     assert "has fewer runs" in refusal(rates, runs, **options, on_failure="penalize")
 
@@ -197,55 +325,117 @@ def test_a_method_that_was_planned_on_fewer_seeds_and_sometimes_fails(options):
             for method, own in runs.groupby("method")
         }
 
-    assert listed("`summarize` each method with the same options, and name the scenarios")
     cured = alone(**options | {"scenario_groups": GROUPS})
     assert cured == by_hand(runs)
     assert cured["horn"] > cured["gavish"]
+    planned_for_both = runs[(runs.scenario != "weak") | (runs.seed < 10)]
+    assert lead(planned_for_both, on_failure="penalize").value > 0
     pooled = alone()
     assert pooled["horn"] < pooled["gavish"]
 
 
 def test_a_method_that_was_planned_on_fewer_scenarios(options):
     runs = RUNS[HORN | (RUNS.scenario != "strong")]
-    refusal(rates, runs, **options)
-    assert listed("Keep those that all methods share. The verdict then holds for them alone")
+    assert_both_refuse(runs, **options)
     shared = runs[runs.scenario != "strong"]
     assert rates(shared, **options) == by_hand(shared)
-    assert winner(shared, **options) == "horn"
+    assert lead(shared).low > 0
 
 
-def test_a_scenario_that_is_missing_for_no_known_reason(options):
-    runs = RUNS[~WEAK]
-    message = refusal(rates, runs, **options)
-    assert "'method'" not in message
-    assert "Make any missing runs" in message
-    assert rates(pd.concat([runs, RUNS[WEAK]]), **options) == WHOLE
-    assert winner(runs, scenario_groups=["method", *GROUPS]) == "gavish"
-    assert winner(runs[runs.scenario != "weak"], **options) == "gavish"  # As if it were planned.
+# The cures that only `difference` gives.
 
 
-def test_only_difference_sees_copies_that_every_row_has(options):
-    easy = RUNS[RUNS.scenario == "null"]
-    runs = pd.concat([RUNS, *[easy] * 20], ignore_index=True)
-    assert winner(runs) == "gavish"
-    assert "Remove exact copies" in refusal(lead, runs)
-    assert rates(runs.drop_duplicates(), **options) == WHOLE
+@pytest.mark.parametrize(
+    "added", [RUNS.seed >= 70, RUNS.scenario == "weak"], ids=["seeds", "a scenario"]
+)
+def test_seeds_or_a_scenario_that_were_added_after_the_baseline_ran(added):
+    runs = RUNS[HORN | ~added]
+    assert "run the baseline on them too" in refusal(lead, runs)
+    assert_whole(join(runs, RUNS[~HORN & added]))
 
 
-def test_only_difference_sees_seeds_that_were_drawn_until_the_method_answered(options):
-    redrawn = RUNS[CRASHED].assign(seed=RUNS.seed + 100, selected_rank=2)
-    runs = pd.concat([RUNS[~CRASHED], redrawn])
-    assert winner(runs, **options) == "gavish"
-    assert "has no partner" in refusal(lead, runs)
-
-    assert listed("on the seeds that both methods were given")
-    given = runs[runs.seed < 100]
-    assert "has no partner" in refusal(lead, given)
-    added = pd.concat([given, RUNS[CRASHED].assign(selected_rank=None)])
-    assert lead(added, on_failure="penalize") == lead(RUNS)
+def test_one_seed_that_drew_several_data_sets_in_turn():
+    runs = RUNS.assign(seed=RUNS.seed // 5)
+    assert "as when one seed drew several data sets in turn" in refusal(lead, runs)
+    numbered = runs.assign(draw=runs.groupby(RUN).cumcount())
+    assert lead(numbered, replicate=["seed", "draw"]) == lead(RUNS)
 
 
 def test_two_ids_that_spell_one_number():
     runs = RUNS.assign(seed=RUNS.seed.astype(str).replace({"0": "1e2", "1": "100"}))
     assert "as '1e2' and '100' do, rename one" in refusal(lead, runs)
     assert lead(runs.replace("1e2", "id 1e2")) == lead(RUNS)
+
+
+def test_batches_that_do_not_pair_by_position():
+    runs = RUNS[~FAILED]
+    assert "Pair them by replicate=" in refusal(lead, runs, replicate=None)
+    assert "has no partner" in refusal(lead, runs)
+    assert_whole(mark_failed(runs, RUNS[FAILED]), on_failure="penalize")
+
+
+# Blank labels and true ranks, beside failed runs.
+
+FAILING = blank(RUNS, FAILED)
+PENALIZED = {**OPTIONS, "on_failure": "penalize"}
+
+
+def merged(columns):
+    """Blank each cell that repeats the one above, as merged cells do."""
+    repeats = (FAILING[columns] == FAILING[columns].shift()).all(axis="columns")
+    return FAILING.assign(**FAILING[columns].mask(repeats))
+
+
+@pytest.mark.parametrize(
+    ("columns", "cure"),
+    [
+        (["method"], "fill down the label columns only"),
+        (GROUPS, "fill down the label columns only"),
+        (["true_rank"], "Fill in that column alone"),
+    ],
+    ids=["method", "scenario", "true rank"],
+)
+def test_merged_cells(columns, cure):
+    runs = merged(columns)
+    with pytest.raises(ValueError, match=cure):
+        rates(runs, **PENALIZED)
+    assert winner(runs.ffill(), **PENALIZED) == "gavish"
+    runs[columns] = runs[columns].ffill()
+    assert_whole(runs, **PENALIZED)
+
+
+@pytest.mark.parametrize("no_rank", ["", "NA"])
+def test_a_scenario_called_null_that_pandas_read_as_blank(no_rank):
+    text = FAILING.to_csv(index=False, na_rep=no_rank)
+    options = {"scenario_groups": "scenario", "on_failure": "penalize"}
+    with pytest.raises(ValueError, match=r"keep_default_na=False, na_values=\[''\]\. Then, if"):
+        rates(pd.read_csv(StringIO(text)), **options)
+    cured = pd.read_csv(StringIO(text), keep_default_na=False, na_values=[""])
+    assert rates(cured, **options) == WHOLE
+    assert_whole(cured, **PENALIZED)
+
+
+def test_a_null_scenario_with_no_factor_levels():
+    runs = FAILING.assign(snr=FAILING.scenario.map({"weak": 2, "strong": 8}))
+    options = {"scenario_groups": "snr", "on_failure": "penalize"}
+    with pytest.raises(ValueError, match="such as -1, in the label column only"):
+        rates(runs, **options)
+    assert rates(runs.fillna({"snr": -1}), **options) == WHOLE
+
+
+def test_rows_that_have_no_true_rank_to_give():
+    remarks = pd.DataFrame({"method": ["horn", "gavish"], "scenario": "real data"})
+    runs = join(FAILING, remarks)
+    with pytest.raises(ValueError, match="remove only the rows that lack a true rank"):
+        rates(runs, **PENALIZED)
+    assert_whole(runs.dropna(subset="true_rank"), **PENALIZED)
+    assert winner(runs.dropna(), **OPTIONS, on_failure="drop") == "gavish"
+
+
+def test_failed_runs_that_wrote_neither_rank():
+    runs = FAILING.assign(true_rank=FAILING.true_rank.mask(FAILED))
+    with pytest.raises(ValueError, match="Fill in that column alone, even for a failed run"):
+        rates(runs, **PENALIZED)
+    assert winner(runs.dropna(subset="true_rank"), **OPTIONS, on_failure="drop") == "gavish"
+    runs["true_rank"] = runs.scenario.map({"null": 0, "weak": 2, "strong": 2})
+    assert_whole(runs, **PENALIZED)

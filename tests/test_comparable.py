@@ -14,12 +14,14 @@ WEAK = (RUNS.method == "gavish") & (RUNS.scenario == "weak")
 MISSES = WEAK & (RUNS.selected_rank != RUNS.true_rank)  # Without them, gavish would be the best.
 GROUPS = ["scenario", "n"]
 TRUE_RATES = {"horn": 0.898, "gavish": 0.777, "kaiser": 0.088}
-FACTORS = (
-    "Put factors of the data in scenario_groups, even those in by, and settings of the method in by"
+FACTORS = "Name each data factor's field in scenario_groups, even if it is in by"
+SETTINGS = "Name the method's settings in by alone"
+REST = "If runs are missing or repeated, read help(compare) before you add or delete any"
+STEPS = f"Mend any mistyped label. {FACTORS}. {SETTINGS}. {REST}"
+DIFFERENT = (
+    "The rows are averaged over different scenarios. For a breakdown by a factor of the data, name "
+    f"its field in both by and scenario_groups, and not a list of its labels. {SETTINGS}. {REST}."
 )
-REST = "For the rest, see help(compare)"
-STEPS = f"Remove exact copies and mend typos. {FACTORS}. Make any missing runs. {REST}"
-DIFFERENT = f"The rows are averaged over different scenarios. {FACTORS}. {REST}."
 
 
 def rates(runs, by="method", groups=GROUPS, **options):
@@ -191,6 +193,15 @@ def test_a_breakdown_by_a_field_of_the_scenarios_needs_no_note(by, groups):
 def test_a_breakdown_by_what_the_scenarios_imply_is_given_a_cure_that_works():
     assert breakdown(["method", "p"], "N") == {(DIFFERENT,)}  # N is a copy of p.
     assert breakdown(["method", "p"], ["N", "p"]) == set()
+
+
+@pytest.mark.parametrize("listed", [["by"], ["groups"], ["by", "groups"]], ids=str)
+def test_a_breakdown_by_lists_of_labels_loses_its_note_once_the_fields_are_named(listed):
+    named = {"by": ["method", "n"], "groups": GROUPS}
+    lists = {option: list(RUNS[named[option]].itertuples(index=False)) for option in listed}
+    assert set(notes(RUNS, **named | lists).values()) == {(DIFFERENT,)}
+    assert notes(RUNS, **named) == {}
+    assert rates(RUNS, **named) == rates(RUNS, **named | lists)
 
 
 def test_fields_that_differ_only_in_case_are_not_shared():

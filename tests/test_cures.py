@@ -33,7 +33,7 @@ EASY = STUDY[STUDY.seed < 7]
 
 @pytest.mark.parametrize("groups", [None, "true_rank"], ids=["no scenarios", "too few scenarios"])
 def test_a_seed_that_repeats_is_told_when_more_fields_are_right(groups):
-    cure = r"data in scenario_groups.* only if the runs had different random .* as independent$"
+    cure = r"data in scenario_groups.* only if the runs had different random .* as independent\."
     with pytest.raises(ValueError, match=cure):
         difference(STUDY, EASY, replicate="seed", scenario_groups=groups)
     perfect = STUDY.assign(selected_rank=2)
@@ -323,3 +323,14 @@ def test_labels_that_look_alike_are_told_how_to_be_one(labels, mend):
     with pytest.raises(ValueError, match="one type and spelling, and round"):
         mae(3, [3, 3, 6], scenario_groups=labels)
     assert mae(3, [3, 3, 6], scenario_groups=map(mend, labels)) == 1.5
+
+
+def test_the_least_rounding_that_joins_two_labels_keeps_the_others_apart():
+    runs = pd.DataFrame({"snr": [0.1 + 0.2, 0.3, 0, 0.001], "selected_rank": [3, 3, 3, 6]})
+
+    def score(digits):
+        return mae(3, runs.selected_rank, scenario_groups=runs.snr.round(digits))
+
+    with pytest.raises(ValueError, match="no further than makes these two equal"):
+        mae(3, runs.selected_rank, scenario_groups=runs.snr)
+    assert (score(15), score(2)) == (1, 0.75)

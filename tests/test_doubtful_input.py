@@ -71,8 +71,9 @@ def test_three_slips_in_the_example_file():
     merged = runs.assign(**runs[names].mask(runs.duplicated(names)))
     assert "in different orders" in refusal(score, resorted)
     assert "('weak', 200) and ('Weak', 200) look alike" in refusal(score, typed)
-    assert "merged cells" in refusal(score, merged)
-    for mended in (runs, typed.assign(scenario=typed.scenario.str.lower()), merged.ffill()):
+    assert "if cells were merged" in refusal(score, merged)
+    filled = merged.assign(**merged[names].ffill())
+    for mended in (runs, typed.assign(scenario=typed.scenario.str.lower()), filled):
         assert round(score(mended), 3) == 0.898
 
 
@@ -283,9 +284,9 @@ def test_random_fractions_that_agree_by_chance_are_ordinary(spell):
 def test_twins_in_different_methods():
     assert refusal(compare, 1, [1, 1], by=["a", "b"], scenario_groups=[50, "50"]) == (
         "in the labels of scenario_groups, 50 and '50' look alike but differ. If they are the "
-        "same, give them one type and spelling, and round any fractions until they are equal. "
-        'If they do differ, put a word before each, as in f"level {x}" for a grid of numbers. '
-        "Other labels each need a word of their own"
+        "same, give them one type and spelling, and round fractions no further than makes these "
+        'two equal. If they do differ, put a word before each, as in f"level {x}" for a grid of '
+        "numbers. Other labels each need a word of their own"
     )
 
 
@@ -375,13 +376,14 @@ MERGED += ["strong,50,3,3", ",,3,3"]
 def test_merged_cells_leave_a_label_with_no_part(option, read):
     message = refusal(compare, read(MERGED), **{"by": "true_rank", option: ["scenario", "n"]})
     assert message.startswith(f"run 1: {option} label (")
-    assert "is missing. Give every run a label. If a file had merged cells, repeat " in message
+    assert "if cells were merged, fill down the label columns only" in message
     assert ("null scenario" in message) == (option != "replicate")
 
 
 def test_both_cures_for_a_label_with_no_part():
     frame = pd.read_csv(io.StringIO("\n".join(MERGED)))
-    assert exact_rate(frame.ffill(), scenario_groups=["scenario", "n"]) == 0.5
+    names = ["scenario", "n"]
+    assert exact_rate(frame.assign(**frame[names].ffill()), scenario_groups=names) == 0.5
     lines = ["snr,gap,true_rank,selected_rank", ",,0,1", "2,1,3,3", "2,1,3,3"]
     score = partial(exact_rate, scenario_groups=["snr", "gap"])
     assert "give it one that no other has, such as -1" in refusal(score, csv.DictReader(lines))
@@ -419,8 +421,9 @@ def test_a_short_row(read):
     lines = [HEADER, *["1,1,"] * 8, "", "2", "2,2,"]
     assert refusal(failure_rate, read(lines)).startswith(
         "run 8: the row ['2', None, None] is shorter than the header, unless this reader makes "
-        "None of an empty cell. If the row was cut off, mend the file. If its last cells are meant "
-        "to be empty, give the reader restval=''"
+        "None of an empty cell. If the row was cut off, mend the file, but read help(compare) "
+        "before you delete a run. If its last cells are meant to be empty, give the reader "
+        "restval=''"
     )
     assert failure_rate(read(lines, restval="")) == 0.1
     lines[-2] = "2,2,"

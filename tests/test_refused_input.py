@@ -38,13 +38,12 @@ WHOLE = (
 )
 ABOVE = ". If a title or a sep= line stands above the header, skip that line first"
 FAILED = ". A failed run takes None as its selected rank"
-AGAIN = (
-    ". An iterator is now partly read or used up, so make every iterator again from its start "
-    "before you retry"
-)
+AGAIN = ". Reading uses up iterators, so make every iterator again from its start before you retry"
 NO_LABEL = (
-    "is missing. Give every run a label. If a file had merged cells, repeat each label in all of "
-    "its rows. If a null scenario has no factor levels, give it one that no other has, such as -1"
+    "is missing. If pandas read a label such as 'null' as blank, read the file with "
+    "keep_default_na=False, na_values=['']. Then, if cells were merged, fill down the label "
+    "columns only, or you would erase the failed runs. If a null scenario has no factor levels, "
+    "give it one that no other has, such as -1, in the label column only"
 )
 UNHASHABLE = (
     "is not hashable (unhashable type: 'list'). Use text, a number or a tuple of them in a fixed "
@@ -131,14 +130,19 @@ def test_a_long_value_is_cut_and_kept_to_one_line():
 
 @pytest.mark.parametrize("nothing", [None, math.nan, pd.NA, "NA", ""], ids=repr)
 def test_a_missing_rank(nothing):
-    message = f"run 1: true rank {nothing!r} is missing. Fill it in or remove the run"
+    message = (
+        f"run 1: true rank {nothing!r} is missing. Fill in that column alone, even for a failed "
+        "run. If there is none to give, remove only the rows that lack a true rank. Filling or "
+        "removing every blank would erase the failed runs"
+    )
     with refused(ValueError, message):
         score_runs([(1, 1), (nothing, 1)], on_failure="drop")
     message = (
-        f"run 1: there is no selected rank ({nothing!r}). If the run was killed or retried, see "
-        "help(compare) first. If the method failed, give on_failure='penalize', and rank by "
-        "exact_rate, since mae leaves failures out. on_failure='drop' scores only the answered "
-        "runs, which can flatter the method"
+        f"run 1: there is no selected rank ({nothing!r}). If the run never started, was stopped by "
+        "an outside fault, or was retried, read help(compare) first. If the method failed or hit a "
+        "per-run limit, give on_failure='penalize', and rank by exact_rate, since mae leaves "
+        "failures out. on_failure='drop' scores only the answered runs, which can flatter the "
+        "method"
     )
     with refused(ValueError, message):
         score_runs([(1, 1), (1, nothing)])

@@ -47,7 +47,7 @@ def test_only_an_iterator_is_told_to_be_made_again(call, options):
     plain = refusal(call, ROWS, **options)
     for make in (iter, progress, partial(progress, total=3)):
         assert refusal(call, make(ROWS), **options) == (
-            f"{plain}. An iterator is now partly read or used up, so {AGAIN}"
+            f"{plain}. Reading uses up iterators, so {AGAIN}"
         )
     for make in (list, tuple, deque, pd.Series, pd.DataFrame):
         assert "iterator" not in refusal(call, make(ROWS), **options)
@@ -65,7 +65,7 @@ def test_a_progress_bar_with_a_total_is_told_to_be_made_again_wherever_it_goes(e
     plain = refusal(call, items)
     assert "iterator" not in plain
     assert refusal(call, progress(items, total=3)) == (
-        f"{plain}. An iterator is now partly read or used up, so {AGAIN}"
+        f"{plain}. Reading uses up iterators, so {AGAIN}"
     )
 
 

@@ -125,7 +125,7 @@ def test_a_baseline_that_was_saved_is_told_to_round(level, copy, replicate):
         return difference(runs, baseline, scenario_groups="scenario", replicate=replicate)
 
     for ours, theirs in [(level, copy), (copy, level)]:
-        with pytest.raises(ValueError, match="round any fractions until they are equal") as caught:
+        with pytest.raises(ValueError, match="no further than makes these two equal") as caught:
             change(ours, theirs)
         assert f"{ours!r} of runs" in str(caught.value)
         assert f"{theirs!r} of baseline" in str(caught.value)

@@ -75,7 +75,8 @@ def _short_row(index: int, row: Mapping[Any, Any], header: list[Any]) -> ValueEr
     return ValueError(
         f"run {index}: the row {quote(list(row.values()))} is shorter than the header, unless this "
         f"reader makes None of an empty cell{spacing_cure(header)}. If the row was cut off, mend "
-        "the file. If its last cells are meant to be empty, give the reader restval=''"
+        "the file, but read help(compare) before you delete a run. If its last cells are meant to "
+        "be empty, give the reader restval=''"
     )
 
 

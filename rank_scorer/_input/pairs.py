@@ -15,8 +15,8 @@ from .request import Request
 from .twins import refuse_twins
 from .values import SEE_CAUSES, in_scenario, quote, reword
 
-_CURE = "Give both batches one run per data set, and name the data set's field in replicate="
 _ORDER_CURE = "Pair them by replicate=, with the name of the field that tells their data sets apart"
+_CURE = f"{_ORDER_CURE}. {SEE_CAUSES}"
 _Runs = Iterator[tuple[int, Outcome]]  # Each with its index in the batch.
 _Table = dict[Hashable, dict[Hashable, Ranks]]  # By scenario, then by replicate.
 
@@ -118,7 +118,8 @@ def _by_replicate(runs: _Runs, baseline: _Runs) -> Iterator[Outcome]:
         _refuse_copies(ours, theirs)
         raise ValueError(
             f"{unpaired}First check that labels have the same type and digits in both batches. "
-            f"Then make any missing runs, since a killed run is not a failure. {SEE_CAUSES}"
+            "If seeds or scenarios were added to the plan, run the baseline on them too. "
+            f"{SEE_CAUSES}"
         )
     for scenario in list(ours):  # Each is let go once it is paired, to save memory.
         partners = theirs.pop(scenario)
@@ -144,11 +145,11 @@ def _by_labels(name: str, runs: _Runs) -> _Table:
         if replicate in table[scenario]:
             raise ValueError(
                 f"in {name}: run {index} repeats {_data_set(scenario, replicate)}. If two ids "
-                "spell one number, as '1e2' and '100' do, rename one. Remove exact copies, pass "
-                "one setting of the method at a time, and put factors of the data in "
-                "scenario_groups. For a retry, see help(compare). More fields in replicate are "
-                "right only if the runs had different random numbers, since they then count as "
-                "independent"
+                "spell one number, as '1e2' and '100' do, rename one. Pass one setting of the "
+                "method at a time, and name each factor of the data in scenario_groups. Add a "
+                "field to replicate only if the runs had different random numbers, as when one "
+                "seed drew several data sets in turn, since they then count as independent. Read "
+                "help(compare) before you delete a run"
             )
         table[scenario][replicate] = ranks
     return table

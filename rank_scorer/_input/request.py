@@ -12,8 +12,7 @@ from .indexes import Indexes
 from .values import reword
 
 _RETRY_HINT = (
-    ". An iterator is now partly read or used up, so make every iterator again from its start "
-    "before you retry"
+    ". Reading uses up iterators, so make every iterator again from its start before you retry"
 )
 
 

@@ -13,9 +13,9 @@ from .request import Request
 from .values import clean_label, is_one_number, quote, reword, spacing_cure
 
 LONG_ROW_CURE = (
-    ". Others may have shifted. If a lost line end has run two lines together, split them, and run "
-    "an unfinished one again. Quote any cell that holds the delimiter. Only if neither is the "
-    "cause, name every column, in order"
+    ". Others may have shifted. If a lost line end has run two lines together, split them, and "
+    "read help(compare) if one is unfinished. Quote any cell that holds the delimiter. Only if "
+    "neither is the cause, name every column, in order"
 )
 _Getter = Callable[[Any], Sequence[Any]]
 

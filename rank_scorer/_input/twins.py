@@ -23,9 +23,9 @@ def refuse_twins(option: str, labels: Collection[Hashable], name: Any = quote) -
         first, second, *_ = groups[0]
         raise ValueError(
             f"in the labels of {option}, {name(first)} and {name(second)} look alike but differ. "
-            "If they are the same, give them one type and spelling, and round any fractions until "
-            'they are equal. If they do differ, put a word before each, as in f"level {x}" for a '
-            "grid of numbers. Other labels each need a word of their own"
+            "If they are the same, give them one type and spelling, and round fractions no further "
+            "than makes these two equal. If they do differ, put a word before each, as in "
+            'f"level {x}" for a grid of numbers. Other labels each need a word of their own'
         )
 
 

@@ -19,8 +19,12 @@ from .containers import (
 )
 
 FAILED_CURE = ". A failed run takes None as its selected rank"
-SEE_CAUSES = "For the rest, see help(compare)"
-_NULL_CURE = ". If a null scenario has no factor levels, give it one that no other has, such as -1"
+# The shortest way to add or delete runs often names the wrong winner, so errors only point there.
+SEE_CAUSES = "If runs are missing or repeated, read help(compare) before you add or delete any"
+_NULL_CURE = (
+    ". If a null scenario has no factor levels, give it one that no other has, such as -1, in the "
+    "label column only"
+)
 _T = TypeVar("_T")
 _MAX_RANK = 1_000_000_000
 NO_RANK = frozenset({"", "na", "n/a", "nan", "-nan", "null", "none", "<na>", "#n/a", "."})
@@ -40,7 +44,11 @@ _WRAPPED = re.compile(r'(?:\ufeff|\xef\xbb\xbf)?\s*("?)(.*)\1', re.DOTALL)
 def as_true_rank(value: object) -> int:
     """Return a rank as an int."""
     if (rank := _as_rank(value, "true")) is None:
-        raise ValueError(f"true rank {quote(value)} is missing. Fill it in or remove the run")
+        raise ValueError(
+            f"true rank {quote(value)} is missing. Fill in that column alone, even for a failed "
+            "run. If there is none to give, remove only the rows that lack a true rank. Filling or "
+            "removing every blank would erase the failed runs"
+        )
     return rank
 
 
@@ -117,8 +125,9 @@ def as_label(option: str, *parts: object) -> Hashable:
         raise
     if label is None or (isinstance(label, tuple) and set(label) == {None}):
         raise ValueError(
-            f"{option} label {quote(value)} is missing. Give every run a label. If a file had "
-            "merged cells, repeat each label in all of its rows"
+            f"{option} label {quote(value)} is missing. If pandas read a label such as 'null' as "
+            "blank, read the file with keep_default_na=False, na_values=['']. Then, if cells were "
+            "merged, fill down the label columns only, or you would erase the failed runs"
             + ("" if option == "replicate" else _NULL_CURE)
         )
     return label

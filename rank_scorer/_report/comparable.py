@@ -14,10 +14,15 @@ from .._input.values import SEE_CAUSES, in_scenario, quote
 from .._tally import Methods
 
 # Why the rows differ cannot be seen here, so each step must be right whatever the cause.
-_FACTORS = (
-    "Put factors of the data in scenario_groups, even those in by, and settings of the method in by"
+_STEPS = (
+    "Mend any mistyped label. Name each data factor's field in scenario_groups, even if it is in "
+    f"by. Name the method's settings in by alone. {SEE_CAUSES}"
 )
-_STEPS = f"Remove exact copies and mend typos. {_FACTORS}. Make any missing runs. {SEE_CAUSES}"
+_DIFFERENT_SCENARIOS = (
+    "The rows are averaged over different scenarios. For a breakdown by a factor of the data, name "
+    "its field in both by and scenario_groups, and not a list of its labels. Name the method's "
+    f"settings in by alone. {SEE_CAUSES}."
+)
 
 
 def check_rows(rows: Methods, request: Request) -> dict[Hashable, list[str]]:
@@ -40,9 +45,7 @@ def check_rows(rows: Methods, request: Request) -> dict[Hashable, list[str]]:
     notes: dict[Hashable, list[str]] = {row: [] for row in rows}
     for row, own in rows.items():
         if len(own) < len(scenarios_at[levels[row]]):
-            notes[row].append(
-                f"The rows are averaged over different scenarios. {_FACTORS}. {SEE_CAUSES}."
-            )
+            notes[row].append(_DIFFERENT_SCENARIOS)
         if short := [label for label in own if own[label].runs < most[label]]:
             label = short[0]
             gap = (
