@@ -10,6 +10,7 @@ from io import StringIO
 from itertools import chain
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
@@ -299,14 +300,45 @@ def test_the_plot_draws_each_interval_of_the_breakdown(clone):
     assert (clone / "exact_rate.pdf").read_bytes().startswith(b"%PDF")
 
 
-@pytest.mark.parametrize("page", [README, EXAMPLES / "design.py"], ids=["manual", "design"])
-def test_the_formula_for_clusters_takes_none_or_one_for_no_structure(page):
-    (formula,) = re.findall(r"max\(k .*?\)", page.read_text(encoding="utf-8"))
-    to_rank = eval(f"lambda k: {formula}")
+@pytest.fixture(params=[README, EXAMPLES / "design.py"], ids=["manual", "design"])
+def to_rank(request):
+    """Give a page's formula for counts of clusters."""
+    (formula,) = re.findall(r"as `?(k .*?)`? does", request.param.read_text(encoding="utf-8"))
+    return eval(f"lambda k: {formula}")
+
+
+def test_the_formula_for_clusters_takes_none_or_one_for_no_structure(to_rank):
     true = [1, 1, 1, 3, 3]
     found = [0, 0, 1, 1, 3]
     scores = rank_scorer.score_runs(map(to_rank, true), map(to_rank, found))
     assert [scores[name] for name in ("type_i_rate", "power_rate", "mae")] == [0, 0.5, 0.4]
+
+
+@pytest.mark.parametrize(
+    "found",
+    [
+        np.array([1, np.nan]),
+        np.ma.array([1, 1], mask=[False, True]),
+        pd.Series([1, None]),
+        pd.Series([1, None], dtype="UInt8"),
+        pl.Series([1, None]),
+    ],
+    ids=["NumPy", "masked", "pandas", "nullable", "polars"],
+)
+def test_the_formula_for_clusters_keeps_a_blank_blank(to_rank, found):
+    assert rank_scorer.exact_rate(0, to_rank(found), on_failure="penalize") == 0.5
+
+
+@pytest.mark.parametrize("make", [np.array, pd.Series, pl.Series])
+def test_the_formula_for_clusters_keeps_a_code_and_an_unsigned_zero(to_rank, make):
+    with pytest.raises(ValueError, match=r"run 1: selected rank -1 is not a rank"):
+        rank_scorer.mae(0, to_rank(make([1, -1])))
+    assert rank_scorer.mae(0, to_rank(make(np.array([0, 1, 4], dtype=np.uint8)))) == 1
+
+
+def test_the_formula_for_clusters_as_a_polars_expression(to_rank):
+    frame = pl.DataFrame({"k": [0, 1, 3, None]}, schema={"k": pl.UInt8})
+    assert frame.select(to_rank(pl.col("k")))["k"].to_list() == [0, 0, 2, None]
 
 
 @pytest.mark.parametrize(

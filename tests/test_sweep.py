@@ -19,6 +19,7 @@ EDITS = {
     "workers": [("n_reps=20", "n_reps=20, n_jobs=2")],
 }
 SCORER = 'scorer = RankSelectionScorer(scenario_groups="scenario")\n'
+OBSERVABLES = SWEEP[SWEEP.index("observables = ") : SWEEP.index("grid = ")]
 (FOR_FAILURES,) = (code for code, _ in recipes(README) if "penalize" in code)
 # Each is "median", but gives no rank on some hard data sets. No scenario has the rank 1.
 QUITTERS = {
@@ -70,11 +71,23 @@ def test_the_front_is_median_alone_but_only_once_the_means_are_rounded():
 
 
 @pytest.mark.parametrize("is_hard", QUITTERS.values(), ids=QUITTERS)
-def test_the_scorer_for_failures_takes_a_quitter_off_the_front(is_hard):
+@pytest.mark.parametrize("old", [SCORER, SCORER + OBSERVABLES], ids=["scorer", "and observables"])
+def test_the_block_for_failures_takes_a_quitter_off_the_front(old, is_hard):
     quitter = adding_a_quitter(is_hard)
     with pytest.raises(ValueError, match="give on_failure='penalize'"):
         run(quitter)
-    assert front_of(run(quitter, (SCORER, FOR_FAILURES))) == ["median"]
+    assert front_of(run(quitter, (old, FOR_FAILURES))) == ["median"]
+
+
+@pytest.mark.parametrize("is_hard", QUITTERS.values(), ids=QUITTERS)
+def test_the_block_for_failures_is_right_after_the_sweep_as_in_a_notebook(is_hard):
+    notebook = run()
+    exec(f'METHODS["quitter"] = lambda s: None if {is_hard} else METHODS["median"](s)', notebook)
+    exec(FOR_FAILURES, notebook)
+    exec(SWEEP[SWEEP.index("grid = ") :], notebook)
+    assert sorted(notebook["means"].observable_names) == sorted(notebook["metrics"])
+    assert not np.isnan(notebook["means"].scores).any()
+    assert front_of(notebook) == ["median"]
 
 
 @pytest.mark.parametrize("metric", ["mae", "over_rate", "under_rate"])
@@ -111,6 +124,27 @@ def test_the_lead_is_that_of_fresh_runs_with_scenarios_counting_equally(edit):
     )
     lead = sweep["lead"]["exact_rate"]
     assert lead.value == pytest.approx(median["exact_rate"] - mean["exact_rate"])
+
+
+def test_the_lead_allows_for_scenarios_that_share_seeds():
+    """With shared seeds, copies of a scenario add runs and no evidence."""
+
+    def lead_with(copies, code=LEAD):
+        scenarios = {f"null {copy}": (0, 0) for copy in range(copies)}
+        sweep = run(("[rep, *name.encode()]", "rep"))
+        sweep["SCENARIOS"] = scenarios
+        exec(code, sweep)
+        return sweep["lead"]["exact_rate"]
+
+    one = lead_with(1)
+    four = lead_with(4)
+    assert (four.value, four.n) == (one.value, 4 * one.n)
+    assert four.se == pytest.approx(one.se)
+    assert (four.low, four.high) == pytest.approx((one.low, one.high), abs=0.001)
+    unshared = lead_with(4, replaced(', "replicate": ["rep", "draw"]', "", LEAD))
+    assert unshared.se == pytest.approx(one.se / 2)
+    with pytest.raises(ValueError, match="repeats replicate 1000000"):
+        lead_with(1, replaced('["rep", "draw"]', '"rep"', LEAD))
 
 
 def test_the_lead_counts_failures_as_the_sweep_does():
@@ -169,12 +203,20 @@ def test_methods_that_ignore_the_data_do_not_win_or_move_the_others():
     assert means.scores[2:].tolist() == run()["means"].scores.tolist()
 
 
-def test_a_confirmation_repeats_the_screen_unless_its_world_has_another_seed():
-    sweep = run()
-    reseeded = run(("[rep, *name", "[7, rep, *name"))["Simulator"]()
-    worlds = {"screen": None, "again": None, "confirm": reseeded}
-    phases = [Phase(name, sweep["grid"], n_reps=5, world=world) for name, world in worlds.items()]
-    study = Study(sweep["Simulator"](), sweep["scorer"], sweep["observables"], phases)
-    study.run()
-    screen, again, confirm = (study.results(name).scores.tolist() for name in worlds)
-    assert screen == again != confirm
+@pytest.mark.parametrize(
+    ("seeds", "repeats"), [("rep", 20), ("self.seed + rep", 19), ("self.seed, rep", 0)]
+)
+def test_a_confirmation_repeats_the_screen_unless_it_lists_its_seed_and_rep(seeds, repeats):
+    sweep = run(
+        ("class Simulator:\n", "class Simulator:\n    seed = 1\n\n"),
+        ("[rep, *name", f"[{seeds}, *name"),
+    )
+    seen = []
+    sweep["METHODS"]["spy"] = lambda s: seen.append(s[0]) or 0
+    world = sweep["Simulator"]()
+    world.seed = 2
+    grid = [{"method": "spy"}]
+    phases = [Phase("screen", grid, n_reps=20), Phase("confirm", grid, n_reps=20, world=world)]
+    Study(sweep["Simulator"](), sweep["scorer"], sweep["observables"], phases).run()
+    screen, confirm = np.reshape(seen, (2, 20, -1)).tolist()
+    assert sum(trial in screen for trial in confirm) == repeats

@@ -12,34 +12,46 @@ SCORER = RankSelectionScorer(metrics=["exact_rate"])
 EXACT = [ts.Observable("exact_rate", ts.Direction.MAXIMIZE)]
 
 
-class AtTheLimit:
-    """Makes 25 type I errors in 20 trials of 25 runs."""
+class NearTheLimit:
+    """Makes 25 type I errors in 20 trials of 25 null runs, and any that the config adds."""
 
     def generate(self, config, *, rep=0):
         errors = 2 if rep % 4 == 3 else 1
+        if rep == 0:
+            errors += config["more"]
         return 0, [1] * errors + [0] * (25 - errors)
 
 
-def test_a_rate_at_its_limit_passes_only_once_the_means_are_rounded():
+def carried(kind, op, limit, *, rounded=False):
+    """Return the numbers of added errors that a phase with a limit carries on."""
     scorer = RankSelectionScorer(metrics=["type_i_rate"])
     observables = [ts.Observable("type_i_rate", ts.Direction.MINIMIZE)]
-    limit = ts.Constraint("limit", "type_i_rate", "<=", 0.05)
-    keep = ts.feasibility_filter([limit])
+    keep = ts.feasibility_filter([ts.Constraint("limit", "type_i_rate", op, limit)])
 
     def keep_rounded(means, observables):
         return keep(replace(means, scores=means.scores.round(10)), observables)
 
-    def carried(filter_fn):
-        screen = ts.Phase("screen", [{"a": 1}], filter_fn=filter_fn, n_reps=20)
-        study = ts.Study(AtTheLimit(), scorer, observables, [screen, ts.Phase("next", "carry")])
-        study.run()
-        return study.results("next").configs
+    levels = [-1, 0, 1]
+    grid = [{"more": more} for more in levels] if kind == "grid" else "adaptive"
+    screen = ts.Phase("screen", grid, keep_rounded if rounded else keep, n_trials=20, n_reps=20)
+    factors = [ts.Factor("more", ts.FactorType.DISCRETE, levels=levels)]
+    phases = [screen, ts.Phase("next", "carry")]
+    study = ts.Study(NearTheLimit(), scorer, observables, phases, factors=factors)
+    study.run()
+    assert {config["more"] for config in study.results("screen").configs} == set(levels)
+    return {config["more"] for config in study.results("next").configs}
 
-    assert (carried(keep), carried(keep_rounded)) == ([], [{"a": 1}])
-    means = ts.run_grid(AtTheLimit(), scorer, [{}], observables, n_reps=20).aggregate_replicates()
-    assert not means.feasible([limit]).any()
-    means.scores = means.scores.round(10)
-    assert means.feasible([limit]).all()
+
+@pytest.mark.parametrize("kind", ["grid", "adaptive"])
+def test_a_rate_at_its_limit_passes_once_the_limit_allows_for_noise(kind):
+    assert carried(kind, "<=", 0.05) == {-1}
+    assert carried(kind, "<=", 0.05 + 1e-10) == {-1, 0}
+    assert carried(kind, ">=", 0.05 - 1e-10) == {0, 1}
+
+
+def test_rounding_does_not_reach_a_limit_on_adaptive_results():
+    assert carried("grid", "<=", 0.05, rounded=True) == {-1, 0}
+    assert carried("adaptive", "<=", 0.05, rounded=True) == {-1}
 
 
 class Lucky:

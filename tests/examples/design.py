@@ -83,8 +83,9 @@ SELECTORS = {f.__name__: f for f in (parallel_analysis, gavish_donoho, kaiser, b
 def trial(config, seed, rep):
     """Yield one config's runs in every scenario.
 
-    A rank of 0 means no structure. If you count clusters, give max(k - 1, 0) for both ranks: no
-    structure is one cluster, and a method that finds none, as DBSCAN may, counts as finding one.
+    A rank of 0 means no structure. If you count clusters, subtract 1 from each true and selected
+    count above 0, as k - (k > 0) does, and leave a failed run's None as it is. Finding one cluster,
+    or none as DBSCAN may, then means finding no structure.
     """
     settings = dict(config)
     select = SELECTORS[settings.pop("method")]
