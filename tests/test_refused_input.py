@@ -40,10 +40,11 @@ ABOVE = ". If a title or a sep= line stands above the header, skip that line fir
 FAILED = ". A failed run takes None as its selected rank"
 AGAIN = ". Reading uses up iterators, so make every iterator again from its start before you retry"
 NO_LABEL = (
-    "is missing. If pandas read a label such as 'null' as blank, read the file with "
-    "keep_default_na=False, na_values=['']. Then, if cells were merged, fill down the label "
-    "columns only, or you would erase the failed runs. If a null scenario has no factor levels, "
-    "give it one that no other has, such as -1, in the label column only"
+    "is missing, but every run needs one. If pandas read a label such as 'null' as blank, read the "
+    "file with keep_default_na=False, na_values=['']. Then, if cells were merged, fill down the "
+    "label columns only, since filling the whole table would erase the failed runs. If a null "
+    "scenario has no factor levels, give it one that no other has, such as -1, in the label column "
+    "only"
 )
 UNHASHABLE = (
     "is not hashable (unhashable type: 'list'). Use text, a number or a tuple of them in a fixed "

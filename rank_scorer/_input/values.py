@@ -125,9 +125,10 @@ def as_label(option: str, *parts: object) -> Hashable:
         raise
     if label is None or (isinstance(label, tuple) and set(label) == {None}):
         raise ValueError(
-            f"{option} label {quote(value)} is missing. If pandas read a label such as 'null' as "
-            "blank, read the file with keep_default_na=False, na_values=['']. Then, if cells were "
-            "merged, fill down the label columns only, or you would erase the failed runs"
+            f"{option} label {quote(value)} is missing, but every run needs one. If pandas read a "
+            "label such as 'null' as blank, read the file with keep_default_na=False, "
+            "na_values=['']. Then, if cells were merged, fill down the label columns only, since "
+            "filling the whole table would erase the failed runs"
             + ("" if option == "replicate" else _NULL_CURE)
         )
     return label
