@@ -6,6 +6,7 @@ its test also shows that gavish would win by it.
 """
 
 import csv
+import math
 from io import StringIO
 
 import pandas as pd
@@ -52,7 +53,7 @@ def among(runs, others, keys=RUN):
 
 def mark_failed(runs, failed):
     """Step 3: discard any retries, and give each failed run a row with no selected rank."""
-    return join(runs[~among(runs, failed)], failed.assign(selected_rank=None))
+    return join(runs[~among(runs, failed)], failed.assign(selected_rank=math.nan))
 
 
 def run_again(runs, lost):
@@ -200,7 +201,7 @@ def test_failures_that_wrote_no_row_and_whose_retries_mostly_passed(options):
     runs = join(RUNS[~FAILED], LUCKY[5:])
     assert_both_refuse(runs, **options)
     assert_whole(mark_failed(runs, RUNS[FAILED]), **options, on_failure="penalize")
-    beside_retries = join(runs, RUNS[FAILED].assign(selected_rank=None))
+    beside_retries = join(runs, RUNS[FAILED].assign(selected_rank=math.nan))
     assert winner(beside_retries.drop_duplicates(RUN), **options, on_failure="penalize") == "gavish"
 
 
