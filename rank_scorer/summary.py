@@ -41,7 +41,8 @@ class Estimate:
 
     Attributes:
         value: What `score_runs` gives.
-        se: The standard error. It is NaN if a scenario has only one run, or one replicate.
+        se: The standard error. With `replicate`, it is the cluster-robust one if that is larger.
+            It is NaN if a scenario has only one run, or one replicate.
         low: The lower end of the two-sided confidence interval.
         high: The upper end.
         n: The number of runs, or pairs of runs, that the metric was taken over.
@@ -192,8 +193,9 @@ def summarize(
     `confidence` is two-sided, and `metrics` is all eight by default. The other arguments are those
     of `score_runs`. Intervals are for the scenarios that were run.
 
-    `replicate` says which random numbers each run was made from, such as its seed, in any form
-    that `scenario_groups` takes. Runs that share one may be dependent, and intervals widen to
+    `replicate` names the seed that drew each run's data, or the data set itself, in any form that
+    `scenario_groups` takes. A method's own seed, as for random starts, goes here only if each
+    scenario is one fixed data set. Runs that share one may be dependent, and intervals widen to
     allow for it. Without it, runs are assumed to be independent. Even with no errors, 20 shared
     seeds give a rate an upper bound of 0.17. More seeds lower it, and more scenarios do not. If a
     counter restarts in each scenario but the seeds differ, name the scenario's fields as well:

@@ -349,15 +349,17 @@ def test_a_method_that_was_planned_on_fewer_scenarios(options):
 @pytest.mark.parametrize(
     "added", [RUNS.seed >= 70, RUNS.scenario == "weak"], ids=["seeds", "a scenario"]
 )
-def test_seeds_or_a_scenario_that_were_added_after_the_baseline_ran(added):
-    runs = RUNS[HORN | ~added]
-    assert "run the baseline on them too" in refusal(lead, runs)
-    assert_whole(join(runs, RUNS[~HORN & added]))
+@pytest.mark.parametrize("earlier", [HORN, ~HORN], ids=["runs", "baseline"])
+def test_seeds_or_a_scenario_that_were_added_after_one_batch_ran(earlier, added):
+    lacking = earlier & added
+    runs = RUNS[~lacking]
+    assert "run them for whichever batch lacks them, even the baseline" in refusal(lead, runs)
+    assert_whole(join(runs, RUNS[lacking]))
 
 
-def test_one_seed_that_drew_several_data_sets_in_turn():
+def test_one_seed_that_drew_several_independent_data_sets_in_turn():
     runs = RUNS.assign(seed=RUNS.seed // 5)
-    assert "as when one seed drew several data sets in turn" in refusal(lead, runs)
+    assert "to replicate only to tell independent data sets apart" in refusal(lead, runs)
     numbered = runs.assign(draw=runs.groupby(RUN).cumcount())
     assert lead(numbered, replicate=["seed", "draw"]) == lead(RUNS)
 

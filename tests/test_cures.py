@@ -33,7 +33,7 @@ EASY = STUDY[STUDY.seed < 7]
 
 @pytest.mark.parametrize("groups", [None, "true_rank"], ids=["no scenarios", "too few scenarios"])
 def test_a_seed_that_repeats_is_told_when_more_fields_are_right(groups):
-    cure = r"data in scenario_groups.* only if the runs had different random .* as independent\."
+    cure = r"data in scenario_groups.* to replicate only to tell independent data sets apart\."
     with pytest.raises(ValueError, match=cure):
         difference(STUDY, EASY, replicate="seed", scenario_groups=groups)
     perfect = STUDY.assign(selected_rank=2)

@@ -354,7 +354,7 @@ def test_a_scenario_of_one_seed_is_red_with_the_reason():
     [NEW[1:], NEW[~WEAK], NEW.assign(seed=NEW.seed + 1)],
     ids=["a run", "a scenario", "the seeds"],
 )
-def test_files_that_hold_different_data_sets_are_told_to_run_the_baseline(other):
+def test_files_that_hold_different_data_sets_are_told_to_run_what_either_lacks(other):
     for versions in [(NEW, other), (other, OLD)]:
-        with pytest.raises(ValueError, match=r"no partner.* run the baseline on them too"):
+        with pytest.raises(ValueError, match=r"no partner.* for whichever batch lacks them"):
             gate(*versions)

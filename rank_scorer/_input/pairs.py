@@ -118,8 +118,8 @@ def _by_replicate(runs: _Runs, baseline: _Runs) -> Iterator[Outcome]:
         _refuse_copies(ours, theirs)
         raise ValueError(
             f"{unpaired}First check that labels have the same type and digits in both batches. "
-            "If seeds or scenarios were added to the plan, run the baseline on them too. "
-            f"{SEE_CAUSES}"
+            "If seeds or scenarios were added to the plan, run them for whichever batch lacks "
+            f"them, even the baseline. {SEE_CAUSES}"
         )
     for scenario in list(ours):  # Each is let go once it is paired, to save memory.
         partners = theirs.pop(scenario)
@@ -146,10 +146,11 @@ def _by_labels(name: str, runs: _Runs) -> _Table:
             raise ValueError(
                 f"in {name}: run {index} repeats {_data_set(scenario, replicate)}. If two ids "
                 "spell one number, as '1e2' and '100' do, rename one. Pass one setting of the "
-                "method at a time, and name each factor of the data in scenario_groups. Add a "
-                "field to replicate only if the runs had different random numbers, as when one "
-                "seed drew several data sets in turn, since they then count as independent. Read "
-                "help(compare) before you delete a run"
+                "method at a time, and name each factor of the data in scenario_groups. Random "
+                "starts, resamples and draws from one random model are related: count them 1, 2, "
+                "... within each method, scenario and seed of the data, and name that count in "
+                "scenario_groups. Add a field to replicate only to tell independent data sets "
+                "apart. Read help(compare) before you delete a run"
             )
         table[scenario][replicate] = ranks
     return table
