@@ -247,7 +247,9 @@ def compare(
 
     1. Mend mistyped labels. Name each factor of the data, such as the sample size, in
        `scenario_groups`, even if it is in `by`. Name the method and its settings in `by` alone.
-    2. If you changed any code, discard all the runs that it affects, and run them again.
+    2. If you changed any code, discard all the runs that it affects, and run them again. If a limit
+       on time or memory was only a guess, raise it for every method. Then discard the attempts that
+       hit the old limit, and run them under the new one.
     3. A run has *failed* if the method was at fault: it gave up, crashed, hung, or hit a per-run
        limit on time or memory. Give it a row with no selected rank, and use
        `on_failure="penalize"`. Rank by `exact_rate`, since `mae`, `bias`, `over_rate` and

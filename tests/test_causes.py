@@ -135,7 +135,7 @@ def test_a_method_with_two_settings_under_one_name(options):
     assert winner(runs, **options, on_failure="drop") == "gavish"
 
 
-# Step 2: changed code.
+# Step 2: changed code, and limits that were guessed.
 
 
 def test_a_bug_that_was_fixed_and_rerun(stop, options):
@@ -150,10 +150,39 @@ def test_a_bug_that_was_fixed_and_rerun(stop, options):
     assert winner(run_again(stop(spoilt, crashed), RUNS[crashed]), **options) == "gavish"
 
 
+def test_a_limit_that_was_only_a_guess(stop, options):
+    """30% of horn's runs need more memory than was guessed."""
+    runs = stop(RUNS, LOST)
+    assert_both_refuse(runs, **options)
+    assert_whole(run_again(runs, RUNS[LOST]), **options)
+
+    as_failures = mark_failed(runs, RUNS[LOST])
+    assert rates(as_failures, **options, on_failure="penalize") == by_hand(as_failures)
+    assert winner(as_failures, **options, on_failure="penalize") == "gavish"
+    assert lead(as_failures, on_failure="penalize").high < 0
+
+
+def test_a_guessed_limit_whose_runs_were_already_made_under_a_higher_one(options):
+    runs = join(blank(RUNS, LOST), RUNS[LOST])
+    assert "by a limit or an outside fault, or was retried" in refusal(rates, runs, **options)
+    assert_both_refuse(runs, **options, on_failure="penalize")
+    hit_the_old_limit = runs.index[runs.selected_rank.isna()]
+    assert_whole(runs.drop(hit_the_old_limit), **options)
+    assert winner(runs.drop_duplicates(RUN), **options, on_failure="penalize") == "gavish"
+
+
+def test_runs_that_hit_the_raised_limit_too_have_failed(stop, options):
+    """Both methods hit the guessed limit, and gavish hangs on hard data under any limit."""
+    hit = (RUNS.seed >= 70) | FAILED
+    raised = join(RUNS[~hit], stop(RUNS[hit], FAILED[hit]))
+    assert_both_refuse(raised, **options)
+    assert_whole(mark_failed(raised, RUNS[FAILED]), **options, on_failure="penalize")
+
+
 # Step 3: failed runs.
 
 
-def test_a_method_that_crashes_or_hits_a_per_run_limit_on_hard_data(stop, options):
+def test_a_method_that_crashes_or_overruns_a_deliberate_time_budget_on_hard_data(stop, options):
     runs = stop(RUNS, FAILED)
     assert_both_refuse(runs, **options)
     cured = mark_failed(runs, RUNS[FAILED])
@@ -169,7 +198,7 @@ def test_a_method_that_crashes_or_hits_a_per_run_limit_on_hard_data(stop, option
 def test_a_blank_rank_is_offered_penalize_before_drop(options):
     runs = blank(RUNS, FAILED)
     message = refusal(rates, runs, **options)
-    assert "failed or hit a per-run limit, give on_failure='penalize'" in message
+    assert "If the method failed, give on_failure='penalize'" in message
     assert message.index("'penalize'") < message.index("'drop'") < message.index("flatter")
     assert_whole(runs, **options, on_failure="penalize")
     assert winner(runs, **options, on_failure="drop") == "gavish"
@@ -394,7 +423,7 @@ def merged(columns):
     [
         (["method"], "fill down the label columns only"),
         (GROUPS, "fill down the label columns only"),
-        (["true_rank"], "Fill in that column alone"),
+        (["true_rank"], "In that column alone, .* Fill down only if cells were merged"),
     ],
     ids=["method", "scenario", "true rank"],
 )
@@ -429,7 +458,7 @@ def test_a_null_scenario_with_no_factor_levels():
 def test_rows_that_have_no_true_rank_to_give():
     remarks = pd.DataFrame({"method": ["horn", "gavish"], "scenario": "real data"})
     runs = join(FAILING, remarks)
-    with pytest.raises(ValueError, match="remove only the rows that lack a true rank"):
+    with pytest.raises(ValueError, match="Remove only rows that never had a true rank"):
         rates(runs, **PENALIZED)
     assert_whole(runs.dropna(subset="true_rank"), **PENALIZED)
     assert winner(runs.dropna(), **OPTIONS, on_failure="drop") == "gavish"
@@ -437,8 +466,28 @@ def test_rows_that_have_no_true_rank_to_give():
 
 def test_failed_runs_that_wrote_neither_rank():
     runs = FAILING.assign(true_rank=FAILING.true_rank.mask(FAILED))
-    with pytest.raises(ValueError, match="Fill in that column alone, even for a failed run"):
+    with pytest.raises(ValueError, match="data were made with, even if the run failed"):
         rates(runs, **PENALIZED)
     assert winner(runs.dropna(subset="true_rank"), **OPTIONS, on_failure="drop") == "gavish"
     runs["true_rank"] = runs.scenario.map({"null": 0, "weak": 2, "strong": 2})
     assert_whole(runs, **PENALIZED)
+
+
+def test_failed_runs_that_wrote_neither_rank_in_rows_ordered_by_seed():
+    """Each failed signal run lies below a null run, whose rank `ffill` would give it."""
+    runs = pd.DataFrame(
+        {
+            "seed": [0, 0, 1, 1],
+            "scenario": ["null", "signal"] * 2,
+            "true_rank": [0, None] * 2,
+            "selected_rank": [0, None] * 2,
+        }
+    )
+    with pytest.raises(ValueError, match="give the rank that the run's data were made with"):
+        summarize(runs, on_failure="penalize")
+    made_with = runs.scenario.map({"null": 0, "signal": 2})
+    cured = summarize(runs.assign(true_rank=made_with), on_failure="penalize")
+    assert (cured["type_i_rate"].value, cured["power_rate"].value) == (0, 0)
+    assert cured["failure_rate"].value == 0.5
+    filled_down = summarize(runs.assign(true_rank=runs.true_rank.ffill()), on_failure="penalize")
+    assert filled_down["type_i_rate"].value == 0.5

@@ -19,6 +19,7 @@ from rank_scorer import (
     Run,
     compare,
     difference,
+    exact_rate,
     failure_rate,
     mae,
     summarize,
@@ -302,6 +303,25 @@ def test_a_line_above_the_header_is_told_to_be_skipped(above, delimiter):
     with pytest.raises(ValueError, match=r"above the header, skip that line first"):
         compare(csv.DictReader(lines, delimiter=delimiter), by=["method", "true_rank"])
     assert mae(csv.DictReader(lines[1:], delimiter=";")) == 1
+
+
+RECORD = [("true_rank", int), ("selected_rank", int)]
+# In each shard, half the runs are right and half failed. Only a column needs a true rank beside it.
+MASKED = {
+    "columns": (np.ma.array([0, 0], mask=[0, 1]), [0]),
+    "two pairs": (np.ma.array([(0, 0), (0, 0)], mask=[(0, 0), (0, 1)]), []),
+    "four pairs": (np.ma.array([(0, 0), (0, 0)] * 2, mask=[(0, 0), (0, 1)] * 2), []),
+    "records": (np.ma.array([(0, 0), (0, 0)], mask=[(0, 0), (0, 1)], dtype=RECORD), []),
+}
+
+
+@pytest.mark.parametrize(("shard", "true"), MASKED.values(), ids=MASKED)
+def test_masked_shards_are_told_how_to_keep_their_failures(shard, true):
+    shards = [shard, shard]
+    with pytest.raises(TypeError, match=r", by np\.ma\.concatenate if they are masked$"):
+        exact_rate(*true, shards, on_failure="penalize")
+    assert exact_rate(*true, np.ma.concatenate(shards), on_failure="penalize") == 0.5
+    assert exact_rate(*true, np.concatenate(shards), on_failure="penalize") == 1
 
 
 @pytest.mark.parametrize("place", PLACES)

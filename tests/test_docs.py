@@ -183,6 +183,17 @@ def test_a_row_of_empty_cells_is_skipped_in_a_reader_and_dropped_from_a_frame(cl
     assert rank_scorer.mae(runs.dropna(how="all")) == rank_scorer.mae(reader) == 1
 
 
+def test_a_row_of_empty_cells_is_a_failed_run_if_the_file_has_no_true_ranks(clone):
+    def horns_rate(runs):
+        return rank_scorer.exact_rate(2, runs.horn, on_failure="penalize")
+
+    with_true_ranks = read_with_pandas(clone, "true_rank,horn,kaiser\n2,2,3\n2,,\n,,\n")
+    assert horns_rate(with_true_ranks.dropna(how="all")) == 0.5
+    without = read_with_pandas(clone, "horn,kaiser\n2,3\n,\n")
+    assert horns_rate(without) == 0.5
+    assert horns_rate(without.dropna(how="all")) == 1
+
+
 def test_the_pandas_recipe_keeps_long_seeds_apart_beside_a_row_of_empty_cells(clone):
     rows = [f"horn,{2**63 + i},2,{2 + i % 2}" for i in range(8)]
     lines = ["method,seed,true_rank,selected_rank", *rows, ",,,"]

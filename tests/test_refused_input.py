@@ -30,11 +30,12 @@ RULE = "is not a rank. Give a whole number from 0 to 1,000,000,000"
 NOT_A_PAIR = (
     "is not a (true, selected) pair, a Run or a record. "
     "Pass columns of ranks as two arguments and labels as scenario_groups, and concatenate "
-    "several batches"
+    "several batches, by np.ma.concatenate if they are masked"
 )
 WHOLE = (
     "is a whole column or table. Give each run one rank. "
-    "If the runs come as several tables, concatenate them first"
+    "If the runs come as several tables, concatenate them first, by np.ma.concatenate if they are "
+    "masked"
 )
 ABOVE = ". If a title or a sep= line stands above the header, skip that line first"
 FAILED = ". A failed run takes None as its selected rank"
@@ -132,18 +133,18 @@ def test_a_long_value_is_cut_and_kept_to_one_line():
 @pytest.mark.parametrize("nothing", [None, math.nan, pd.NA, "NA", ""], ids=repr)
 def test_a_missing_rank(nothing):
     message = (
-        f"run 1: true rank {nothing!r} is missing. Fill in that column alone, even for a failed "
-        "run. If there is none to give, remove only the rows that lack a true rank. Filling or "
+        f"run 1: true rank {nothing!r} is missing. In that column alone, give the rank that the "
+        "run's data were made with, even if the run failed. Fill down only if cells were merged. "
+        "Remove only rows that never had a true rank, such as real data or remarks. Filling or "
         "removing every blank would erase the failed runs"
     )
     with refused(ValueError, message):
         score_runs([(1, 1), (nothing, 1)], on_failure="drop")
     message = (
         f"run 1: there is no selected rank ({nothing!r}). If the run never started, was stopped by "
-        "an outside fault, or was retried, read help(compare) first. If the method failed or hit a "
-        "per-run limit, give on_failure='penalize', and rank by exact_rate, since mae leaves "
-        "failures out. on_failure='drop' scores only the answered runs, which can flatter the "
-        "method"
+        "a limit or an outside fault, or was retried, read help(compare) first. If the method "
+        "failed, give on_failure='penalize', and rank by exact_rate, since mae leaves failures "
+        "out. on_failure='drop' scores only the answered runs, which can flatter the method"
     )
     with refused(ValueError, message):
         score_runs([(1, 1), (1, nothing)])

@@ -68,9 +68,9 @@ def _as_ranks(on_failure: str, true: object, selected: object) -> Ranks:
     if None in ranks and on_failure == "raise":
         raise ValueError(
             f"there is no selected rank ({quote(selected)}). If the run never started, was stopped "
-            "by an outside fault, or was retried, read help(compare) first. If the method failed "
-            "or hit a per-run limit, give on_failure='penalize', and rank by exact_rate, since mae "
-            "leaves failures out. on_failure='drop' scores only the answered runs, which can "
-            "flatter the method"
+            "by a limit or an outside fault, or was retried, read help(compare) first. If the "
+            "method failed, give on_failure='penalize', and rank by exact_rate, since mae leaves "
+            "failures out. on_failure='drop' scores only the answered runs, which can flatter the "
+            "method"
         )
     return ranks

@@ -10,7 +10,7 @@ from .columns import Chunk, chunk_size
 from .containers import keys_of, subscript
 from .fields import Fields, no_field
 from .request import Request
-from .values import clean_label, is_one_number, quote, reword, spacing_cure
+from .values import MASKED_CURE, clean_label, is_one_number, quote, reword, spacing_cure
 
 LONG_ROW_CURE = (
     ". Others may have shifted. If a lost line end has run two lines together, split them, and "
@@ -151,7 +151,7 @@ class RowReader:
     def _not_a_pair(self, row: object) -> str:
         cure = (
             f"Pass columns of ranks as {self._columns_as} and labels as scenario_groups, and "
-            "concatenate several batches"
+            f"concatenate several batches{MASKED_CURE}"
         )
         first = row[0] if type(row) is list and row else row  # csv.reader gives lists of text.
         if isinstance(first, (str, bytes)) and not is_one_number(row):

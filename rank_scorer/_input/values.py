@@ -19,6 +19,7 @@ from .containers import (
 )
 
 FAILED_CURE = ". A failed run takes None as its selected rank"
+MASKED_CURE = ", by np.ma.concatenate if they are masked"  # np.concatenate drops the masks.
 # The shortest way to add or delete runs often names the wrong winner, so errors only point there.
 SEE_CAUSES = "If runs are missing or repeated, read help(compare) before you add or delete any"
 _NULL_CURE = (
@@ -45,9 +46,10 @@ def as_true_rank(value: object) -> int:
     """Return a rank as an int."""
     if (rank := _as_rank(value, "true")) is None:
         raise ValueError(
-            f"true rank {quote(value)} is missing. Fill in that column alone, even for a failed "
-            "run. If there is none to give, remove only the rows that lack a true rank. Filling or "
-            "removing every blank would erase the failed runs"
+            f"true rank {quote(value)} is missing. In that column alone, give the rank that the "
+            "run's data were made with, even if the run failed. Fill down only if cells were "
+            "merged. Remove only rows that never had a true rank, such as real data or remarks. "
+            "Filling or removing every blank would erase the failed runs"
         )
     return rank
 
@@ -73,7 +75,7 @@ def _as_rank(value: object, role: str) -> int | None:
         if (is_column(number) or is_table(number)) and length_of(number) != 0:
             raise TypeError(
                 f"{role} rank {quote(value)} is a whole column or table. Give each run one rank. "
-                "If the runs come as several tables, concatenate them first"
+                f"If the runs come as several tables, concatenate them first{MASKED_CURE}"
             )
         raise TypeError(_not_a_rank(value, role))
     if number < 0 or number > _MAX_RANK or number != int(number):
