@@ -1,5 +1,7 @@
 """The README's sweep is right as it is printed, and after a user's first edits."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import oracle
 import pytest
@@ -29,12 +31,12 @@ QUITTERS = {
 }
 
 
-def run(*edits):
-    """Run the sweep, and return what it defines."""
+def run(*edits, **names):
+    """Run the sweep, with any names that its edits need, and return what it defines."""
     code = SWEEP
     for old, new in edits:
         code = replaced(old, new, code)
-    namespace = {"__name__": "__main__"}
+    namespace = {"__name__": "__main__", **names}
     exec(code, namespace)
     return namespace
 
@@ -145,6 +147,34 @@ def test_the_lead_allows_for_scenarios_that_share_seeds():
     assert unshared.se == pytest.approx(one.se / 2)
     with pytest.raises(ValueError, match="repeats replicate 1000000"):
         lead_with(1, replaced('["rep", "draw"]', '"rep"', LEAD))
+
+
+def lead_after(sweep, code=LEAD):
+    exec(code, sweep)
+    return sweep["lead"]
+
+
+def test_the_lead_takes_a_frozen_dataclass_as_a_scenario():
+    @dataclass(frozen=True)
+    class Scenario:
+        name: str
+
+    sweep = run(("False)), name))", "False)), Scenario(name)))"), Scenario=Scenario)
+    lead = lead_after(sweep)
+    assert list(lead.scenarios) == [Scenario(name) for name in sweep["SCENARIOS"]]
+    assert lead == lead_after(run())
+
+
+def test_the_scenario_in_replicate_narrows_the_lead_only_if_the_shared_rep_had_widened_it():
+    def with_and_without(code):
+        edited = replaced('["rep", "draw"]', '["scenario", "rep", "draw"]', code)
+        return [lead_after(run(), recipe)["exact_rate"] for recipe in (edited, code)]
+
+    own, shared = with_and_without(LEAD)
+    assert own == shared
+    own, shared = with_and_without(replaced("+ 200", "+ 5", LEAD))
+    assert own.value == shared.value
+    assert shared.low < own.low < own.high < shared.high
 
 
 def test_the_lead_counts_failures_as_the_sweep_does():
