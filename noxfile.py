@@ -125,6 +125,7 @@ def intervals(session):
     install(session, "frames")
     session.run("python", "tests/simulation/interval_coverage.py")
     session.run("python", "tests/simulation/shared_seeds.py")
+    session.run("python", "tests/simulation/random_starts.py")
 
 
 @nox.session(default=False)

@@ -132,7 +132,7 @@ def _merge(outcomes: Counted) -> Iterator[tuple[Any, int, Any]]:
     while True:
         counts: dict[Any, int] = defaultdict(int)
         replicates = defaultdict(list)
-        for (ranks, method, label, replicate), times in islice(outcomes, chunk_size()):
+        for (ranks, method, label, replicate, _), times in islice(outcomes, chunk_size()):
             if replicate is None:
                 counts[ranks, method, label] += times
             else:  # Such runs come one at a time.

@@ -195,10 +195,10 @@ def summarize(
 
     `replicate` names the seed that drew each run's data, or the data set itself, in any form that
     `scenario_groups` takes. A method's own seed, as for random starts, goes here only if each
-    scenario is one fixed data set. Runs that share one may be dependent, and intervals widen to
-    allow for it. Without it, runs are assumed to be independent. Even with no errors, 20 shared
-    seeds give a rate an upper bound of 0.17. More seeds lower it, and more scenarios do not. If a
-    counter restarts in each scenario but the seeds differ, name the scenario's fields as well:
+    scenario is one fixed data set. Runs that share a replicate may be dependent, and intervals
+    widen to allow for it. Without it, runs are assumed to be independent. Even with no errors, 20
+    shared seeds give a rate an upper bound of 0.17. More seeds lower it, and more scenarios do not.
+    If a counter restarts in each scenario but the seeds differ, name the scenario's fields as well:
     `replicate=["scenario", "rep"]`. Text that is a whole number as programs save one, such as "7",
     "7.0", "1e+05" or "2e3", is that number, so a file's seeds are those held in memory. Other
     text, such as "1E3" or "12e4", may be an id, and stays text.
@@ -302,24 +302,41 @@ def difference(
     confidence: float = 0.95,
     metrics: Iterable[str] | None = None,
     replicate: Groups = None,
+    pair_by: Groups = None,
 ) -> Summary:
     """Estimate each metric of `runs` minus that of `baseline`, from runs on the same data sets.
 
-    The batches may have any form. Runs pair by scenario and `replicate`, in any order, or else by
-    position, which cannot see rows out of order. Per-run labels serve both batches by position, so
-    if `replicate` names fields, `scenario_groups` must too. The options are those of `summarize`.
-    A pair counts in a metric if both of its runs do, so with failures the value need not be one
-    summary minus the other. The interval is that of `bias`.
+    The batches may have any form. Runs pair by scenario, `replicate` and `pair_by`, in any order.
+    Without `replicate` they pair by position, which cannot see rows out of order. Per-run labels
+    serve both batches by position, so if one of these options names fields, the others must too.
+    The other options are those of `summarize`. A pair counts in a metric if both of its runs do, so
+    with failures the value need not be one summary minus the other. The interval is that of `bias`.
+
+    `pair_by` tells apart the runs of one scenario and replicate, such as random starts, resamples
+    or several draws from one seed. Number them 1, 2, ... within each method, scenario and
+    replicate. It only pairs, so scenarios still count equally, and the interval still allows for
+    the replicate that the runs share. The replicates of a scenario need equally many runs.
+
+    - If only one method has random starts, copy each run of the other once for each start.
+    - If the plan gave some replicates more runs, keep the first that was planned for each, even if
+      it failed.
+    - If each scenario is one fixed data set, give the start as `replicate`, and no `pair_by`.
 
     Raises:
-        ValueError: A run has no partner or several, or the true ranks of a pair differ.
+        ValueError: A run has no partner or several, the true ranks of a pair differ, or two
+            replicates of a scenario have different numbers of runs.
+        TypeError: `pair_by` is given without `replicate`.
 
     Examples:
         >>> lead = difference([(2, 2)] * 50, [(2, 2)] * 40 + [(2, 1)] * 10)["power_rate"]
         >>> lead.value, round(lead.low, 3)
         (0.2, 0.067)
     """
-    request = make_request(scenario_groups, on_failure, fields, replicate=replicate)
+    if pair_by is not None and replicate is None:  # A seed in pair_by would not widen the interval.
+        raise TypeError("pair_by needs replicate, which names the seed that drew each run's data")
+    request = make_request(
+        scenario_groups, on_failure, fields, replicate=replicate, pair_by=pair_by
+    )
     summarizer = _Summarizer(request, metrics, confidence, unit="pair")
     methods = summarizer.by_method(count_pairs(runs, baseline, request))
     return summarizer.summary(methods[None])

@@ -2,6 +2,8 @@ import pytest
 
 from rank_scorer._input import columns, counting
 
+pytest.register_assert_rewrite("shared_bars")
+
 
 @pytest.fixture
 def always_group(monkeypatch):

@@ -26,6 +26,7 @@ ENTRY_POINTS = {
     "difference: labels": (lambda labels: difference(ROWS, ROWS, scenario_groups=labels), "a"),
     "paired: runs": (lambda runs: difference(runs, ROWS, replicate=range(3)), ROW),
     "paired: baseline": (lambda runs: difference(ROWS, runs, replicate=range(3)), ROW),
+    "paired: pair_by": (lambda x: difference(ROWS, ROWS, replicate=range(3), pair_by=x), "a"),
     "scorer: a batch as truth": (lambda runs: score(runs, None), ROW),
     "scorer: a batch as observations": (lambda runs: score(None, runs), ROW),
     "scorer: true ranks": (lambda ranks: score(ranks, RANKS), 3),

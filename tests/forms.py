@@ -168,6 +168,20 @@ BARE = {
 }
 FORMS = [*LABELLED, *BARE]
 
+# Batches made from named tuples, which may have any fields.
+CONTAINERS = {
+    "named tuples": list,
+    "dicts": lambda runs: (run._asdict() for run in runs),
+    "objects": lambda runs: [SimpleNamespace(**run._asdict()) for run in runs],
+    "a set": set,
+    "columns": lambda runs: dict(zip(runs[0]._fields, zip(*runs, strict=True), strict=True)),
+    "structured array": lambda runs: pd.DataFrame(runs).to_records(index=False),
+    "pandas": lambda runs: pd.DataFrame(runs).sort_values("selected_rank"),
+    "polars": lambda runs: pl.from_dicts([run._asdict() for run in runs]),
+    "Arrow": lambda runs: pa.Table.from_pylist([run._asdict() for run in runs]),
+    "CSV": lambda runs: csv.DictReader((",".join(map(str, run)) for run in runs), runs[0]._fields),
+}
+
 
 # Each place where a container can be passed, beside three runs.
 PLACES = {

@@ -388,9 +388,10 @@ def test_seeds_or_a_scenario_that_were_added_after_one_batch_ran(earlier, added)
 
 def test_one_seed_that_drew_several_independent_data_sets_in_turn():
     runs = RUNS.assign(seed=RUNS.seed // 5)
-    assert "to replicate only to tell independent data sets apart" in refusal(lead, runs)
-    numbered = runs.assign(draw=runs.groupby(RUN).cumcount())
-    assert lead(numbered, replicate=["seed", "draw"]) == lead(RUNS)
+    assert "name that field in pair_by" in refusal(lead, runs)
+    cured = lead(runs.assign(draw=runs.groupby(RUN).cumcount() + 1), pair_by="draw")
+    assert (cured.value, cured.n) == (lead(RUNS).value, lead(RUNS).n)
+    assert cured.low > 0
 
 
 def test_two_ids_that_spell_one_number():

@@ -33,9 +33,8 @@ EASY = STUDY[STUDY.seed < 7]
 
 
 @pytest.mark.parametrize("groups", [None, "true_rank"], ids=["no scenarios", "too few scenarios"])
-def test_a_seed_that_repeats_is_told_when_more_fields_are_right(groups):
-    cure = r"data in scenario_groups.* to replicate only to tell independent data sets apart\."
-    with pytest.raises(ValueError, match=cure):
+def test_a_seed_that_repeats_across_scenarios_is_told_to_name_them(groups):
+    with pytest.raises(ValueError, match="name each factor of the data in scenario_groups"):
         difference(STUDY, EASY, replicate="seed", scenario_groups=groups)
     perfect = STUDY.assign(selected_rank=2)
     shared = difference(STUDY, perfect, **GROUPED)["exact_rate"]

@@ -55,6 +55,20 @@ def test_it_is_green_on_shuffled_rows():
     assert (process.returncode, process.stdout) == (0, GATE_OUTPUT)
 
 
+def test_with_random_starts_it_gives_pair_by_to_difference_alone():
+    def with_starts(runs):
+        return pd.concat([runs.assign(start=1), runs[WEAK].assign(start=2)])
+
+    old = with_starts(OLD)
+    with pytest.raises(ValueError, match="name that field in pair_by"):
+        gate(with_starts(NEW), old)
+    code = replaced('on_failure="penalize", ', 'on_failure="penalize", pair_by="start", ')
+    green = gate(with_starts(NEW), old, code)
+    assert green.failed == []
+    assert green.output.split("[")[0] == GATE_OUTPUT.split("[")[0]
+    assert "exact_rate in 'weak'" in gate(with_starts(picking(9, WEAK)), old, code).failed
+
+
 def test_a_red_gate_shows_its_evidence_and_ends_with_each_check_and_place():
     process = as_script(picking(np.nan, WEAK), OLD)
     checks = ["failure_rate", "exact_rate", "mae", "mae ceiling"]

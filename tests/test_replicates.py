@@ -1,6 +1,5 @@
 """Runs that share their data: how `replicate` pairs them, and how it widens intervals."""
 
-import csv
 import math
 import statistics
 from collections import Counter, namedtuple
@@ -11,13 +10,12 @@ from random import Random
 import numpy as np
 import oracle
 import pandas as pd
-import polars as pl
-import pyarrow as pa
 import pytest
 import textbook
-from forms import BARE, arguments
+from forms import BARE, CONTAINERS, arguments
 from oracle import METRICS, POLICIES, RATES, random_runs, spelt
 from scipy import stats
+from shared_bars import assert_matches
 from simulation import shared_seeds
 
 from rank_scorer import (
@@ -31,16 +29,6 @@ from rank_scorer._report.replicates import student_quantile
 
 Row = namedtuple("Row", "true_rank selected_rank scenario seed")
 GROUPED = {"scenario_groups": "scenario", "replicate": "seed"}
-CONTAINERS = {
-    "named tuples": list,
-    "dicts": lambda rows: (row._asdict() for row in rows),
-    "a set": set,
-    "columns": lambda rows: dict(zip(Row._fields, zip(*rows, strict=True), strict=True)),
-    "pandas": lambda rows: pd.DataFrame(rows).sort_values("selected_rank"),
-    "polars": lambda rows: pl.from_dicts([row._asdict() for row in rows]),
-    "Arrow": lambda rows: pa.Table.from_pylist([row._asdict() for row in rows]),
-    "CSV": lambda rows: csv.DictReader((",".join(map(str, row)) for row in rows), Row._fields),
-}
 
 
 def rivals(seed, failures):
@@ -51,32 +39,6 @@ def rivals(seed, failures):
         sizes[label] += rng.choice([1, 1, 2])
         rows.append(Row(true, selected, label, f"s{sizes[label]}"))
     return rows, [row._replace(selected_rank=rng.choice([row, *rows[:3]])[1]) for row in rows]
-
-
-def scored(name, policy, rows, baseline=None):
-    """List each scenario's (score, seed)."""
-    scenarios = {}
-    for index, row in enumerate(rows):
-        if baseline:
-            samples = oracle.paired_samples(name, [row[:3]], [baseline[index][:3]], policy, False)
-        else:
-            samples = oracle.samples(name, [row[:3]], policy, False)
-        for sample in samples:
-            scenarios.setdefault(row.scenario, []).extend((y, row.seed) for y in sample)
-    return list(scenarios.values())
-
-
-def assert_matches(summary, bar, policy, z, *batches):
-    for name, estimate in summary.items():
-        scenarios = scored(name, policy, *batches)
-        wanted = [math.nan] * 3
-        if scenarios and all(scenarios):
-            wanted = textbook.shared_bar(bar, name, scenarios, z)
-        assert astuple(estimate)[1:4] == pytest.approx(wanted, rel=1e-7, abs=1e-7, nan_ok=True)
-        mentions = sum(
-            name in note.split(" because ")[0] for note in summary.notes if "NaN" in note
-        )
-        assert mentions == math.isnan(estimate.se)
 
 
 @pytest.mark.usefixtures("chunking")

@@ -3,8 +3,9 @@
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
-from statsmodels.regression.linear_model import OLS
+from statsmodels.regression.linear_model import OLS, WLS
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from rank_scorer import difference, summarize
@@ -26,7 +27,7 @@ def test_newcombes_interval(confidence):
 @pytest.mark.parametrize(("scenarios", "seeds", "copies"), [(5, 20, 1), (1, 7, 3), (12, 4, 2)])
 def test_the_shared_error_of_a_balanced_design(scenarios, seeds, copies):
     rng = np.random.default_rng(0)
-    scenario, seed, _ = np.indices((scenarios, seeds, copies)).reshape(3, -1)
+    scenario, seed, copy = np.indices((scenarios, seeds, copies)).reshape(3, -1)
     new = scenario % 3 + seed % 5 + rng.integers(0, 2, len(seed))
     old = scenario % 2 + rng.integers(0, 2, len(seed))
 
@@ -37,7 +38,21 @@ def test_the_shared_error_of_a_balanced_design(scenarios, seeds, copies):
     summary = summarize(3, new, **options)
     assert [summary["bias"].se] == pytest.approx(robust(new - 3), rel=1e-12)
     assert [summary["power_rate"].se] == pytest.approx(robust(new >= 3), rel=1e-12)
-    if copies == 1:
-        batches = ({"true_rank": 3, "selected_rank": ranks} for ranks in (new, old))
-        gap = difference(*batches, **options)
-        assert [gap["bias"].se] == pytest.approx(robust(new - old), rel=1e-12)
+    batches = ({"true_rank": 3, "selected_rank": ranks} for ranks in (new, old))
+    gap = difference(*batches, **options, pair_by=copy if copies > 1 else None)
+    assert [gap["bias"].se] == pytest.approx(robust(new - old), rel=1e-12)
+
+
+def test_the_shared_error_if_scenarios_differ_in_their_starts():
+    rng = np.random.default_rng(0)
+    runs = pd.DataFrame(product(range(2), range(20), range(10)), columns=["s", "seed", "start"])
+    runs = runs.query("s == 1 or start < 2").assign(true_rank=3)
+    new = runs.assign(selected_rank=runs.seed % 5 + rng.integers(0, 2, len(runs)))
+    old = runs.assign(selected_rank=rng.integers(0, 2, len(runs)))
+    options = {"scenario_groups": "s", "replicate": "seed", "pair_by": "start"}
+    gap = difference(new, old.sample(frac=1, random_state=0), **options)["bias"]
+
+    weights = 1 / runs.groupby("s").s.transform("size")
+    model = WLS((new - old).selected_rank.to_numpy(float), np.ones(len(runs)), weights)
+    fit = model.fit(cov_type="cluster", cov_kwds={"groups": runs.seed})
+    assert [gap.value, gap.se] == pytest.approx([*fit.params, *fit.bse], rel=1e-12)

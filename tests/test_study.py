@@ -180,6 +180,17 @@ def test_the_ranking_is_by_value_and_not_by_a_bound(wrong, order, tmp_path):
     assert wide.low < narrow.low < narrow.high < wide.high
 
 
+def test_with_random_starts_the_report_gives_pair_by_to_difference_alone(tmp_path):
+    errors = {"best if pooled": {"few": (1, 10, 10)}, "best by scenario": {"many": (1, 20, 20)}}
+    copy_scripted(tmp_path, {"few": 2, "many": 2}, errors, sizes={"few": 20, "many": 100})
+    ten_data_sets = "run=run % 10, start=run // 10 + 1,"
+    edit(tmp_path / "design.py", ("run=run,", ten_data_sets))
+    assert "name that field in pair_by" in try_python("study.py", "folder", cwd=tmp_path).stderr
+    edit(tmp_path / "report.py", ("second), **options", 'second), pair_by="start", **options'))
+    *_, gap = sections(run(tmp_path, "report.py", "folder"))
+    assert "leads (1: method='best if pooled') in exact_rate by 0.150 [" in gap
+
+
 def test_scenarios_count_equally_in_the_ranking_and_the_lead(tmp_path):
     errors = {
         "best if pooled": {"small": (1, 25, 25)},  # Wrong in 25 runs, but in 50% of a scenario.

@@ -143,15 +143,28 @@ def test_the_lead_allows_for_scenarios_that_share_seeds():
     assert (four.value, four.n) == (one.value, 4 * one.n)
     assert four.se == pytest.approx(one.se)
     assert (four.low, four.high) == pytest.approx((one.low, one.high), abs=0.001)
-    unshared = lead_with(4, replaced(', "replicate": ["rep", "draw"]', "", LEAD))
-    assert unshared.se == pytest.approx(one.se / 2)
+    unshared = replaced(', "replicate": "rep", "pair_by": "draw"', "", LEAD)
+    assert lead_with(4, unshared).se == pytest.approx(lead_with(1, unshared).se / 2)
     with pytest.raises(ValueError, match="repeats replicate 1000000"):
-        lead_with(1, replaced('["rep", "draw"]', '"rep"', LEAD))
+        lead_with(1, replaced(', "pair_by": "draw"', "", LEAD))
 
 
 def lead_after(sweep, code=LEAD):
     exec(code, sweep)
     return sweep["lead"]
+
+
+def test_the_lead_gains_no_evidence_from_starts_that_agree():
+    def lead_with(starts):
+        one_data_set = ("range(5)", "range(1)")
+        add = f"runs += {starts} * ["
+        sweep = run(one_data_set, ("runs.append(", add), ("False)), name))", "False)), name)]"))
+        return lead_after(sweep)["exact_rate"]
+
+    one = lead_with(1)
+    ten = lead_with(10)
+    assert (ten.value, ten.n) == (one.value, 10 * one.n)
+    assert (ten.low, ten.high) == pytest.approx((one.low, one.high), abs=0.005)
 
 
 def test_the_lead_takes_a_frozen_dataclass_as_a_scenario():
@@ -167,7 +180,7 @@ def test_the_lead_takes_a_frozen_dataclass_as_a_scenario():
 
 def test_the_scenario_in_replicate_narrows_the_lead_only_if_the_shared_rep_had_widened_it():
     def with_and_without(code):
-        edited = replaced('["rep", "draw"]', '["scenario", "rep", "draw"]', code)
+        edited = replaced('"replicate": "rep"', '"replicate": ["scenario", "rep"]', code)
         return [lead_after(run(), recipe)["exact_rate"] for recipe in (edited, code)]
 
     own, shared = with_and_without(LEAD)

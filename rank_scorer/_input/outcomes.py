@@ -17,9 +17,10 @@ Ranks = tuple[Any, ...]  # The true rank, the selected one or None, and in a pai
 _PLAIN = (Real, str, type(None))
 
 
-# A checked run: its ranks, method, scenario and replicate. A label is None if its option was not
-# given. A named tuple would take longer to make than the run takes to check.
-Outcome = tuple[Ranks, Hashable, Hashable, Hashable]
+# A checked run: its ranks, then its label for each of these options, or None if that was not given.
+# A named tuple would take longer to make than the run takes to check.
+_LABEL_OPTIONS = ("by", "scenario_groups", "replicate", "pair_by")
+Outcome = tuple[Ranks, Hashable, Hashable, Hashable, Hashable]
 Counted = Iterator[tuple[Outcome, int]]  # Each with the number of runs that it stands for.
 
 
@@ -49,7 +50,7 @@ def check_runs(chunk: Chunk, request: Request) -> Iterator[Outcome]:
     is_plain = all(issubclass(kind, _PLAIN) and issubclass(kind, Hashable) for kind in kinds)
     check = _as_ranks if is_plain else _as_ranks.__wrapped__
     ranks = (check(request.on_failure, t, s) for t, s in zip(true, selected, strict=True))
-    runs = zip(ranks, labels("by"), labels("scenario_groups"), labels("replicate"), strict=False)
+    runs = zip(ranks, *map(labels, _LABEL_OPTIONS), strict=False)
     return numbered(runs, chunk.start)
 
 

@@ -114,7 +114,8 @@ def is_one_number(value: object) -> bool:
 
 def as_label(option: str, *parts: object) -> Hashable:
     """Check a label, and return it in the one form that all its spellings share."""
-    clean = _clean_replicate if option == "replicate" else clean_label
+    is_seed = option in ("replicate", "pair_by")
+    clean = _clean_replicate if is_seed else clean_label
     value = parts if len(parts) > 1 else parts[0]
     label = tuple([clean(part) for part in parts]) if value is parts else clean(value)
     try:
@@ -130,8 +131,7 @@ def as_label(option: str, *parts: object) -> Hashable:
             f"{option} label {quote(value)} is missing, but every run needs one. If pandas read a "
             "label such as 'null' as blank, read the file with keep_default_na=False, "
             "na_values=['']. Then, if cells were merged, fill down the label columns only, since "
-            "filling the whole table would erase the failed runs"
-            + ("" if option == "replicate" else _NULL_CURE)
+            "filling the whole table would erase the failed runs" + ("" if is_seed else _NULL_CURE)
         )
     return label
 

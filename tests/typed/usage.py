@@ -34,6 +34,7 @@ summary: rs.Summary = table["horn"].scenarios[50, 20]
 estimate: rs.Estimate = rs.summarize(frame)["mae"]
 gap: rs.Estimate = rs.difference(frame, frame, metrics=["mae"])["mae"] - estimate
 shared: rs.Summary = rs.difference(frame, frame, replicate=["scenario", "seed"])
+started: rs.Summary = rs.difference(frame, frame, replicate="seed", pair_by="start")
 seeded: rs.SummaryTable = rs.compare(frame, by="method", replicate=ranks)
 passed: bool = estimate.low <= 0.05
 notes: tuple[str, ...] = summary.notes
@@ -42,6 +43,7 @@ records = pd.DataFrame(table.to_records())
 rs.score_runs([], on_failure="skip")  # type: ignore[arg-type]
 rs.failure_rate([], on_failure="drop")  # type: ignore[call-arg]
 rs.score_runs([], replicate="seed")  # type: ignore[call-arg]
+rs.summarize([], replicate="seed", pair_by="start")  # type: ignore[call-arg]
 rs.Run(None, 3)  # type: ignore[arg-type]
 estimate - 1  # type: ignore[operator]
 rs.compare([])  # type: ignore[call-arg]
