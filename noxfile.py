@@ -53,6 +53,7 @@ INPUT_TESTS = [
     "accepted_input",
     "doubtful_input",
     "fast_paths",
+    "index_levels",
     "input_forms",
     "refused_input",
     "scorer",

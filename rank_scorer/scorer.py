@@ -38,6 +38,7 @@ from typing import get_args
 
 from ._input.containers import index_of, load
 from ._input.fields import RANK_FIELDS
+from ._input.indexes import SeenIndex, levels_of
 from ._input.trials import chunks_from_trial, freeze_groups, number_labels
 from ._input.values import clean_label, quote
 from ._options import Groups, OnFailure, OnUndefined, check_choice, choose_metrics, make_request
@@ -65,7 +66,9 @@ class _Options:
     fields: Sequence[str] = RANK_FIELDS
     metrics: Iterable[str] | None = None
     on_undefined: OnUndefined = "raise"
-    _label_keys = ()  # The index of scenario_groups, if that was a pandas series. Not an option.
+    # These two are not options. They keep the index of scenario_groups, if that had one.
+    _label_keys = ()
+    _label_levels = ()
 
     def __post_init__(self) -> None:
         _refuse_ignored_attributes(self)
@@ -79,8 +82,9 @@ class _Options:
         with request:
             object.__setattr__(self, "scenario_groups", freeze_groups(groups, request))
         with suppress(Exception):  # There may be no index, or one whose keys cannot be read.
-            keys = tuple(clean_label(key) for key in index_of(groups))
-            object.__setattr__(self, "_label_keys", keys)
+            index = index_of(groups)
+            object.__setattr__(self, "_label_keys", tuple(clean_label(key) for key in index))
+            object.__setattr__(self, "_label_levels", levels_of(index))
 
     @property
     def maximize(self) -> tuple[str, ...]:
@@ -142,7 +146,7 @@ RankSelectionScorer.__doc__ = __doc__  # So `help` shows the manual for the clas
 def _score(options: _Options, truth: object, observations: object) -> dict[str, float]:
     request = make_request(options.scenario_groups, options.on_failure, options.fields)
     request.no_label_hint = _CONFIG_HINT
-    request.indexes["scenario_groups"] = options._label_keys
+    request.indexes["scenario_groups"] = SeenIndex(options._label_keys, options._label_levels)
     tally = Tally(choose_metrics(METRICS, options.metrics, options.on_failure), request)
     methods = tally.read(chunks_from_trial(truth, observations, request))
     terms = tally.terms(methods[None])

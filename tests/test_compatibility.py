@@ -5,6 +5,7 @@ import inspect
 import pickle
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from oracle import EIGHT
 from processes import run_python
@@ -77,6 +78,15 @@ def test_a_stored_table_whose_rows_differ_in_size_keeps_its_figures_and_note():
         (1, 6),
     ]
     assert "- For 'gavish': This row has fewer runs in scenario 'hard' " in str(table)
+
+
+def test_a_stored_scorer_that_knows_no_names_of_levels_matches_them_by_position():
+    (scorer,) = load("0.9.3")
+    keys = pd.MultiIndex.from_product([["a", "b"], [0, 1]], names=["scenario", "seed"])
+    selected = pd.Series([1, 1, 1, 4], keys)
+    assert scorer.score(1, selected) == {"bias": 1.5}
+    with pytest.raises(ValueError, match="same keys in different orders"):
+        scorer.score(1, selected[::-1])
 
 
 class ByScenario(RankSelectionScorer):

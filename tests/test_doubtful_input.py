@@ -80,8 +80,8 @@ def test_three_slips_in_the_example_file():
 def test_labels_from_a_frame_in_another_order():
     assert refusal(compare, SORTED, by=FRAME["method"]) == (
         "the indexes of selected and by hold the same keys in different orders, [1, 2, 0] and "
-        "[0, 1, 2]. Take both from one frame, in one order. If the order is right, drop the "
-        "indexes with reset_index(drop=True)"
+        "[0, 1, 2]. Take both from one frame or Dataset, in one order. If the order is right, drop "
+        "the indexes with reset_index(drop=True)"
     )
     uneven = partial(compare, on_failure="drop")
     assert uneven(SORTED, by=SORTED["method"])["b"]["bias"].value == 3

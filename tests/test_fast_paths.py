@@ -50,6 +50,12 @@ def test_only_the_first_of_like_rows_is_read_with_care(make, monkeypatch):
     assert bias(runs()) == 2
 
 
+def test_equal_indexes_under_other_names_have_no_key_cleaned(monkeypatch):
+    forbid(monkeypatch, indexes, "clean_label")
+    ranks = pd.Series([1, 2], pd.MultiIndex.from_tuples([("a", 1), ("b", 2)], names=["s", "i"]))
+    assert bias(ranks, ranks.swaplevel()) == bias(ranks, ranks.rename_axis(["x", "y"])) == 0
+
+
 @pytest.mark.parametrize("keys", [["i"], ["text"], ["i", "text"]])
 def test_the_indexes_of_two_parts_of_a_frame_are_told_apart_by_one_key(keys, monkeypatch):
     cleaned = []

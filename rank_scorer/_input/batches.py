@@ -17,6 +17,7 @@ from .containers import (
     length_of,
     load,
     shape_of,
+    unwrap,
 )
 from .csv_rows import csv_rows
 from .fields import RANK_FIELDS, Fields, has_field, match, no_field, source_with_field
@@ -89,6 +90,7 @@ def chunks_from_columns(
 
 def _chunks_from_rows(runs: Any, request: Request) -> Iterator[Chunk]:
     add_index(request.indexes, "the runs", index_of(runs))
+    runs = unwrap(runs)
     if type(runs) is tuple and len(runs) == 2 and all(map(_could_be_a_column_of_two, runs)):
         raise ValueError(
             f"{quote(runs)} may be two columns or two (true, selected) pairs. If it is columns, "

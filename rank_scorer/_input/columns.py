@@ -4,7 +4,16 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from .containers import as_list, cut, index_of, is_array, is_column, is_known_array, refuse_if_lazy
+from .containers import (
+    as_list,
+    cut,
+    index_of,
+    is_array,
+    is_column,
+    is_known_array,
+    refuse_if_lazy,
+    unwrap,
+)
 from .indexes import add_index
 from .request import Request
 from .values import FAILED_CURE, quote
@@ -41,6 +50,7 @@ class Column:
                 f"{name} must be a list or another flat column, not {quote(values)}{hint}"
             )
         add_index(request.indexes, name, index_of(values))
+        values = unwrap(values)
         self.name = name
         self.single = single
         self.hint = hint

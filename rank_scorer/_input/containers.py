@@ -129,7 +129,10 @@ def subscript(source: Any, key: str) -> str | int:
 
 
 def load(value: Any) -> Any:
-    """Bring another library's container into memory, in a form that this module knows."""
+    """Bring another library's container into memory, in a form that this module knows.
+
+    An xarray column with an index is left for `unwrap`, so that the index can be checked first.
+    """
     if type(value) in (list, dict):
         return value
     if type(value).__name__.endswith("GroupBy"):
@@ -144,6 +147,11 @@ def load(value: Any) -> Any:
         )
     if _has(value, "__dask_graph__"):
         value = value.compute()
+    return value if _is_indexed_xarray(value) else unwrap(value)
+
+
+def unwrap(value: Any) -> Any:
+    """Return the NumPy array behind another library's array, or else the value itself."""
     if not is_array(value) or is_known_array(value) or keys_of(value):
         return value
     # Its own items are trusted first, since an array may lack their mask or merge their types.
@@ -188,5 +196,13 @@ def cut(column: Any, start: int, stop: int) -> Any:
 
 
 def index_of(value: Any) -> Any:
-    """Return the index of a pandas series, or None for anything else."""
+    """Return the pandas index of a series or an xarray column, or None for anything else."""
+    if _is_indexed_xarray(value):
+        return value.coords[value.dims[0]].to_index()
     return value.index if _has(value, "iloc") else None
+
+
+def _is_indexed_xarray(value: Any) -> bool:
+    """Whether a value is a flat xarray array whose dimension has a coordinate to align it by."""
+    is_data_array = _has(value, "xindexes") and _has(value, "ndim")  # A Dataset has no ndim.
+    return is_data_array and value.ndim == 1 and value.dims[0] in value.xindexes

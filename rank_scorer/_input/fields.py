@@ -14,6 +14,7 @@ from .containers import (
     struct_names,
     subscript,
 )
+from .indexes import levels_of
 from .values import FAILED_CURE, clean_label, fold, quote
 
 RANK_FIELDS = ("true_rank", "selected_rank")
@@ -128,7 +129,7 @@ def no_field(sources: Sequence[Fields], name: str, option: str, hint: str = "") 
         listed += ", ..."
     lack = f"no field {name!r} among [{listed}]"
     for source in sources:
-        for level in getattr(index_of(source.source), "names", ()):
+        for level in levels_of(index_of(source.source)):
             if match(name, [level]):
                 return f"{lack}. It is in the index, so make it a column with reset_index()"
     cure = f"Name the right one with {option}="

@@ -61,7 +61,7 @@ def _read(name: str, runs: Any, labels: dict[str, Any], call: Request) -> _Runs:
             _refuse_labels_by_position(call, request)
         if "replicate" not in request.names:  # A label per run goes by position too.
             for column, index in request.indexes.items():
-                add_index(call.indexes, f"{column} in {name}", index, _ORDER_CURE)
+                add_index(call.indexes, f"{column} in {name}", index.keys, _ORDER_CURE)
         for chunk in chain([first], chunks):
             yield from enumerate(check_runs(chunk, request), chunk.start)
     except Exception as error:

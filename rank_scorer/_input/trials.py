@@ -13,6 +13,7 @@ from .containers import (
     load,
     refuse_if_lazy,
     shape_of,
+    unwrap,
 )
 from .fields import Fields, no_field
 from .request import Request
@@ -28,7 +29,7 @@ def freeze_groups(groups: Any, request: Request) -> str | tuple[Hashable, ...] |
     if not is_column(groups):
         refuse_if_lazy(groups)
         raise TypeError(f"scenario_groups must be field names or labels, not {quote(groups)}")
-    values = tuple(request.iterate(as_list(groups)))
+    values = tuple(request.iterate(as_list(unwrap(groups))))
     labels = tuple(numbered(as_label("scenario_groups", value) for value in values))
     return values if could_be_names(values) else labels
 
