@@ -53,8 +53,9 @@ def floats(s):
     return np.array(s, dtype=float)
 
 
-def masked(s):
-    return np.ma.array([-1 if rank is None else rank for rank in s], mask=np.isnan(floats(s)))
+def masked(s, hidden=1):
+    """Hide a valid rank by default: at -1, code that ignored the mask would raise and fall back."""
+    return np.ma.array([hidden if rank is None else rank for rank in s], mask=np.isnan(floats(s)))
 
 
 def structured(t, s, g):
@@ -161,6 +162,7 @@ BARE = {
     "two arrays": lambda t, s, g: (np.array(t, "u4"), floats(s), np.unique(g, False, True)[1]),
     "object arrays": lambda *c: tuple(np.array(column, object) for column in c),
     "masked array": lambda t, s, g: (np.array(t), masked(s), np.array(g)),
+    "masked code": lambda t, s, g: (np.array(t), masked(s, hidden=-1), np.array(g)),
     "an array and a list": lambda t, s, g: (np.array(t), s, pl.Series(g)),
     "unaligned Series": lambda t, s, g: (pd.Series(t), shuffled_index(s), shuffled_index(g)),
     "polars Series": lambda *c: tuple(map(pl.Series, c)),
