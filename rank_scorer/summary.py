@@ -36,7 +36,9 @@ class Estimate:
         low = value - hypot(a.value - a.low, b.high - b.value)      se = hypot(a.se, b.se)
         high = value + hypot(a.high - a.value, b.value - b.low)     n = a.n + b.n
 
-    It errs wide if the two methods saw the same data and agree. For those, use `difference`.
+    Both must be over the same scenarios, which it cannot check. It errs wide if the two methods saw
+    the same data and agree. For those, use `difference`.
+
     A format such as `f"{estimate:.3f}"` gives `value [low, high]`.
 
     Attributes:
@@ -254,18 +256,21 @@ def compare(
        limit on time or memory. Give it a row with no selected rank, and use
        `on_failure="penalize"`. Rank by `exact_rate`, since `mae`, `bias`, `over_rate` and
        `under_rate` leave failed runs out. Discard its retries, and any seeds that were drawn in
-       its place.
+       its place. But a run that ended well and found nothing has not failed. Give it a row with its
+       true rank, and a selected rank of 0. Look for such runs in your plan, since every method may
+       lack them.
     4. A run is *lost* if it never started, or if an outside fault stopped it, such as a bad machine
        or the batch job's time limit. Delete its row, if it has one, and run it. Run it too if you
        cannot tell. Never drop scattered seeds, which are often the hard ones. Only if one long job
        was stopped from outside may you instead cut every method off at that seed or scenario. Then
        name the scenarios in `scenario_groups`, and claim nothing of those that were cut.
-    5. A run is repeated only if its data set, and every field in `by` and `scenario_groups`, are
-       the same. Keep the first attempt, even if it failed. Without a column of seeds, different
-       runs can be equal rows, so drop none: leave out the repeated file, or run the job again.
-    6. If a method was planned on fewer seeds, `summarize` each method with the same options, and
-       name the scenarios in `scenario_groups`. If it was planned on fewer scenarios, keep those
-       that all methods share, and claim nothing of the others.
+    5. A run is repeated only if its data set, its random start if it has one, and every field in
+       `by` and `scenario_groups`, are the same. Keep the first attempt, even if it failed. Without
+       a column of seeds, different runs can be equal rows, so drop none: leave out the repeated
+       file, or run the job again.
+    6. If a method was planned on fewer seeds or starts, `summarize` each method with the same
+       options, and name the scenarios in `scenario_groups`. If it was planned on fewer scenarios,
+       keep those that all methods share, and claim nothing of the others.
 
     `compare` counts runs, and does not match their seeds. So it cannot see repeats that every
     method has, or replaced seeds. Confirm a winner with `difference`, on the seeds planned for both

@@ -198,10 +198,48 @@ def test_a_method_that_crashes_or_overruns_a_deliberate_time_budget_on_hard_data
 def test_a_blank_rank_is_offered_penalize_before_drop(options):
     runs = blank(RUNS, FAILED)
     message = refusal(rates, runs, **options)
-    assert "If the method failed, give on_failure='penalize'" in message
+    assert "If the method failed or could not decide, give on_failure='penalize'" in message
     assert message.index("'penalize'") < message.index("'drop'") < message.index("flatter")
     assert_whole(runs, **options, on_failure="penalize")
     assert winner(runs, **options, on_failure="drop") == "gavish"
+
+
+def detections():
+    """Give two methods' runs. The careful one is right in 92.5% of them, and the eager in 70%."""
+    careful = [0] * 19 + [1] + [2] * 18 + [0, 1]
+    eager = [0] * 8 + [1] * 12 + [2] * 20
+    runs = pd.DataFrame({"method": "careful", "seed": range(40), "true_rank": [0] * 20 + [2] * 20})
+    others = runs.assign(method="eager", selected_rank=eager)
+    return join(runs.assign(selected_rank=careful), others)
+
+
+def test_runs_that_found_nothing_and_so_left_a_blank_or_no_row(stop):
+    whole = detections()
+    log = stop(whole, whole.selected_rank == 0)
+    refusal(rates, log)
+    planned = whole.drop(columns="selected_rank").merge(log, how="left")
+    assert "set the selected rank to 0 in those runs alone" in refusal(rates, planned)
+    assert rates(planned.fillna({"selected_rank": 0})) == {"careful": 0.925, "eager": 0.7}
+    assert rates(planned, on_failure="penalize") == {"careful": 0.45, "eager": 0.5}
+
+
+def test_blanks_of_which_only_some_found_nothing():
+    whole = detections()
+    crashed = (whole.method == "careful") & (whole.seed < 10)
+    found_nothing = (whole.selected_rank == 0) & ~crashed
+    runs = blank(whole, crashed | found_nothing)
+    assert "check every blank" in refusal(rates, runs)
+    cured = runs.assign(selected_rank=runs.selected_rank.mask(found_nothing, 0))
+    assert rates(cured, on_failure="penalize") == {"careful": 0.675, "eager": 0.7}
+    assert winner(runs.fillna({"selected_rank": 0})) == "careful"
+
+
+def test_only_the_plan_shows_runs_in_which_every_method_found_nothing():
+    whole = detections()
+    log = whole[whole.groupby("seed").selected_rank.transform("max") > 0]
+    assert rates(log) == {"careful": 0.906, "eager": 0.625}
+    planned = whole.drop(columns="selected_rank").merge(log, how="left")
+    assert rates(planned.fillna({"selected_rank": 0})) == {"careful": 0.925, "eager": 0.7}
 
 
 def test_one_crash_that_ended_the_script(stop, options):
@@ -317,6 +355,19 @@ def test_a_shard_that_was_copied(options):
     assert_whole(runs.drop_duplicates(RUN), **options)
 
 
+def test_a_copied_shard_of_random_starts(options):
+    """The first start is a poor one for horn, so the other starts must stay."""
+    poor = RUNS.assign(start=1, selected_rank=RUNS.selected_rank.mask(LOST, 9))
+    whole = join(poor, RUNS.assign(start=2), RUNS.assign(start=3))
+    runs = join(whole, RUNS[~HORN].assign(start=3))
+    refusal(rates, runs, **options)
+    refusal(lead, runs, pair_by="start")
+    cured = runs.drop_duplicates([*RUN, "start"])
+    assert rates(cured, **options) == by_hand(whole)
+    assert lead(cured, pair_by="start").value > 0
+    assert winner(runs.drop_duplicates(RUN), **options) == "gavish"
+
+
 def test_a_repeated_file_with_no_column_of_seeds():
     horn = pd.DataFrame({"method": "horn", "true_rank": 3, "selected_rank": [3] * 9 + [6]})
     gavish = horn.assign(method="gavish", selected_rank=[3] * 3 + [4] * 7)
@@ -362,6 +413,14 @@ def test_a_method_that_was_planned_on_fewer_seeds_and_sometimes_fails(options):
     assert lead(planned_for_both, on_failure="penalize").value > 0
     pooled = alone()
     assert pooled["horn"] < pooled["gavish"]
+
+
+def test_a_method_that_was_planned_on_fewer_starts(options):
+    runs = join(RUNS, *[RUNS[HORN & (RUNS.scenario == "weak")]] * 9)
+    assert "has fewer runs" in refusal(rates, runs, **options)
+    for method, own in runs.groupby("method"):
+        alone = summarize(own, **options | {"scenario_groups": GROUPS})
+        assert round(alone["exact_rate"].value, 3) == WHOLE[method]
 
 
 def test_a_method_that_was_planned_on_fewer_scenarios(options):

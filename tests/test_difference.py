@@ -2,6 +2,7 @@
 
 import math
 import pickle
+import re
 import statistics
 from dataclasses import astuple
 from random import Random
@@ -143,12 +144,34 @@ def test_an_error_names_its_batch(kind, bad, message):
 
 def test_bare_columns_are_given_a_cure_that_works():
     wide = pd.DataFrame({"true_rank": 2, "horn": [2, 2], "kaiser": [3, 5]})
-    with pytest.raises(TypeError, match=r"^in runs: run 0: .* as zip\(true, selected\) "):
+    with pytest.raises(
+        TypeError, match=r"^in runs: run 0: .* as zip\(true, selected, strict=True\) "
+    ):
         difference(wide.horn, wide.kaiser)
-    with pytest.raises(ValueError, match=r"as zip\(true, selected\)\."):
+    with pytest.raises(ValueError, match=r"as zip\(true, selected, strict=True\)\."):
         difference(([2, 2], [2, 2]), [(2, 2)] * 2)
     batches = (zip(wide.true_rank, wide[name], strict=True) for name in ("horn", "kaiser"))
     assert difference(*batches)["mae"].value == -2
+
+
+def test_the_zip_that_is_offered_does_not_hide_a_short_column():
+    columns = {"true": [0, 0, 2], "selected": [0, 0]}
+    with pytest.raises(ValueError, match="Pass columns") as caught:
+        difference(tuple(columns.values()), [(0, 0), (0, 1)])
+    (cure,) = re.findall(r"zip\(.*?\)", str(caught.value))
+    with pytest.raises(ValueError, match=r"^zip\(\) argument 2 is shorter"):
+        difference(eval(cure, columns), [(0, 0), (0, 1)])
+
+
+def test_subtraction_is_right_only_over_the_same_scenarios():
+    def rate(runs):
+        return summarize(runs, scenario_groups="scenario")["exact_rate"]
+
+    easy = [Run(2, 2, "easy")] * 4
+    stored = easy + [Run(2, rank, "hard") for rank in (2, 1, 1, 1)]
+    assert (rate(easy) - rate(stored)).value == 0.375
+    assert (rate(easy) - rate(run for run in stored if run.scenario == "easy")).value == 0
+    assert "Both must be over the same scenarios, which it cannot check" in Estimate.__doc__
 
 
 def test_subtracting_estimates():

@@ -142,9 +142,11 @@ def test_a_missing_rank(nothing):
         score_runs([(1, 1), (nothing, 1)], on_failure="drop")
     message = (
         f"run 1: there is no selected rank ({nothing!r}). If the run never started, was stopped by "
-        "a limit or an outside fault, or was retried, read help(compare) first. If the method "
-        "failed, give on_failure='penalize', and rank by exact_rate, since mae leaves failures "
-        "out. on_failure='drop' scores only the answered runs, which can flatter the method"
+        "a limit or an outside fault, or was retried, read help(compare) first. If a blank can "
+        "mean that the method ended well and found nothing, check every blank, and set the "
+        "selected rank to 0 in those runs alone. If the method failed or could not decide, give "
+        "on_failure='penalize', and rank by exact_rate, since mae leaves failures out. "
+        "on_failure='drop' scores only the answered runs, which can flatter the method"
     )
     with refused(ValueError, message):
         score_runs([(1, 1), (1, nothing)])

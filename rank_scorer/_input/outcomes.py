@@ -69,9 +69,10 @@ def _as_ranks(on_failure: str, true: object, selected: object) -> Ranks:
     if None in ranks and on_failure == "raise":
         raise ValueError(
             f"there is no selected rank ({quote(selected)}). If the run never started, was stopped "
-            "by a limit or an outside fault, or was retried, read help(compare) first. If the "
-            "method failed, give on_failure='penalize', and rank by exact_rate, since mae leaves "
-            "failures out. on_failure='drop' scores only the answered runs, which can flatter the "
-            "method"
+            "by a limit or an outside fault, or was retried, read help(compare) first. If a blank "
+            "can mean that the method ended well and found nothing, check every blank, and set the "
+            "selected rank to 0 in those runs alone. If the method failed or could not decide, "
+            "give on_failure='penalize', and rank by exact_rate, since mae leaves failures out. "
+            "on_failure='drop' scores only the answered runs, which can flatter the method"
         )
     return ranks

@@ -46,7 +46,11 @@ def _read(name: str, runs: Any, labels: dict[str, Any], call: Request) -> _Runs:
     """
     # The copy shares the call's lists of what was drawn, raised and warned of.
     request = replace(
-        call, labels=labels, columns_as="zip(true, selected)", batch=f"in {name}: ", indexes={}
+        call,
+        labels=labels,
+        columns_as="zip(true, selected, strict=True)",
+        batch=f"in {name}: ",
+        indexes={},
     )
     is_ordered = labels["replicate"] is None
     try:
