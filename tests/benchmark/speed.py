@@ -342,6 +342,14 @@ def replicated(runs):
     return partial(summarize, columns, scenario_groups="scenario", replicate=np.arange(runs) // 20)
 
 
+def with_starts(pairs):
+    seed, start, scenario = np.indices((pairs // 200, 10, 20)).reshape(3, -1)
+    runs = make_columns(pairs, 1) | {"scenario": scenario, "seed": seed, "start": start}
+    baseline = runs | {"selected_rank": runs["selected_rank"][::-1]}
+    options = {"scenario_groups": "scenario", "replicate": "seed", "pair_by": "start"}
+    return partial(difference, runs, baseline, **options)
+
+
 def ragged(runs):
     """Vary the ranks widely, and give the replicates many different sizes."""
     rng = np.random.default_rng(0)
@@ -359,6 +367,7 @@ def report_growth():
     growth("score_runs, scenarios labelled by random fractions", fractional_scenarios, 10**4)
     growth("summarize with replicate, runs in 20 scenarios", replicated, 10**5)
     growth("the same in one scenario, with ragged replicates and many ranks", ragged, 5000)
+    growth("difference with pair_by, pairs in 20 scenarios", with_starts, 10**5)
     growth("compare, methods with disjoint scenarios", disjoint_methods, 400)
     growth("compare, methods that are short of runs", short_rows, 400)
     growth("printing, characters in a label full of <", long_label, 10**4)
@@ -370,11 +379,13 @@ def report_memory():
         "{'true_rank': i % 4, 'selected_rank': i * i // 9 % 7, 's': i % 20, 'seed': i // 20}"
         " for i in range(10**6)"
     )
+    started = seeded.replace("'seed': i // 20", "'seed': i // 200, 'start': i // 20 % 10")
     options = "scenario_groups='s', replicate='seed'"
     calls = {
         "streaming 10^7 distinct runs": "score_runs((i % 8, i) for i in range(10**7))",
         "summarize with replicate, 10^6 runs": f"summarize(({seeded}), {options})",
         "difference with replicate, 10^6 pairs": f"difference(({seeded}), ({seeded}), {options})",
+        "also with pair_by": f"difference(({started}), ({started}), {options}, pair_by='start')",
     }
     for name, call in calls.items():
         code = f"import rank_scorer; rank_scorer.{call}; print(open('/proc/self/status').read())"
