@@ -38,7 +38,7 @@ from .runs import Run
 from .scorer import RankSelectionScorer, UndefinedMetricWarning
 from .summary import Estimate, Summary, SummaryTable, compare, difference, summarize
 
-__version__ = "0.9.3"
+__version__ = "0.9.4"
 
 __all__ = [
     "AmbiguousInputWarning",

@@ -85,7 +85,8 @@ def links_in(page):
 def test_links_lead_to_files_and_headings(page):
     for path, anchor in links_in(page):
         headings = re.findall("^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
-        assert anchor in ["", *(heading.lower().replace(" ", "-") for heading in headings)]
+        words = (heading.lower().replace("'", "") for heading in headings)
+        assert anchor in ["", *(own.replace(" ", "-") for own in words)]
 
 
 def test_the_two_indexes_lead_to_every_page():
